@@ -1,0 +1,19 @@
+"""Grade data-science notebooks. Hidden tests import their two helpers from here."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from autograder.judge.compare import assert_close
+    from autograder.judge.remote import record
+
+__all__ = ["assert_close", "record"]
+
+_HOMES = {"assert_close": "compare", "record": "remote"}
+
+
+def __getattr__(name: str) -> object:
+    # On demand, because they need pandas and `autograder --help` does not.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'autograder' has no attribute {name!r}")
+    return getattr(import_module(f"autograder.judge.{_HOMES[name]}"), name)

@@ -1,0 +1,37 @@
+"""Everything, other than the submission, that a result depends on."""
+
+import os
+import sys
+from pathlib import Path
+
+from autograder.batch.judges import Job
+from autograder.files import files_under
+from autograder.submissions.submission import digest
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+def fingerprint(job: Job) -> str:
+    assignment = job.assignment
+    shared = [path for path in assignment.tests.parent.glob("*") if path.is_file()]  # conftest.py
+    groups = {
+        "tests": [*files_under(assignment.tests), *sorted(shared)],
+        "reference": [assignment.master.path],
+        "grader": sorted(_PACKAGE.rglob("*.py")),
+    }
+    inputs = {
+        f"{group} {index} {path.name}": path.read_bytes()
+        for group, paths in groups.items()
+        for index, path in enumerate(paths)
+    }
+    inputs |= {f"data {name}": path.read_bytes() for name, path in assignment.data.items()}
+    settings = assignment.seed, assignment.limits.model_dump(), job.confined
+    inputs["settings"] = ascii((settings, sys.version, _packages())).encode()
+    return digest(inputs)
+
+
+def _packages() -> list[str]:
+    """Each one's metadata folder has its name and version in its own name."""
+    folders = [entry for entry in sys.path if os.path.isdir(entry)]
+    names = {name for folder in folders for name in os.listdir(folder)}
+    return sorted(name for name in names if name.endswith((".dist-info", ".egg-info")))

@@ -1,0 +1,75 @@
+"""The command's hold on the judge and its workers."""
+
+import os
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.course.layout import Assignment
+from autograder.errors import GraderError
+from autograder.results import Result, Rubric, Status
+from autograder.sandbox import forkserver
+from autograder.sandbox.client import ONE_THREAD
+from autograder.submissions.submission import Submission
+
+
+@dataclass(frozen=True)
+class Job:
+    assignment: Assignment
+    private: tuple[Path, ...] = ()  # beyond the course: the submissions and the results
+    confined: bool = True
+
+
+class Judges:
+    """Nothing starts until something is asked. Any number of threads may ask."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._server: forkserver.ForkServer | None = None
+        self._greeting: Rubric | Exception | None = None
+        self._idle: list[forkserver.Child] = []
+        self._lock = threading.Lock()
+
+    def close(self) -> None:
+        """Also ends whatever is being graded."""
+        self._greeting = GraderError("Grading was stopped.")
+        if self._server:
+            self._server.close()
+        for worker in self._idle:
+            worker.close()
+
+    def rubric(self) -> Rubric:
+        with self._lock:
+            self._greeting = greeting = self._greeting or self._start()
+        if isinstance(greeting, Exception):
+            raise greeting
+        return greeting
+
+    def _start(self) -> Rubric | Exception:
+        job = self._job
+        environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
+        self._server = forkserver.ForkServer(
+            "autograder.judge.server", environment | ONE_THREAD | {"PYTHONHASHSEED": "0"}
+        )
+        secrets = [*job.assignment.secrets, *job.private]
+        try:
+            forkserver.send(self._server.control, (job.assignment, secrets, job.confined))
+            return forkserver.receive_trusted(self._server.control)  # type: ignore[no-any-return]
+        except forkserver.GONE:
+            return GraderError("The judge stopped while it was loading the tests.")
+
+    def grade(self, submission: Submission) -> Result:
+        self.rubric()
+        assert self._server
+        with self._lock:
+            worker = self._idle.pop() if self._idle else self._server.fork()
+        try:
+            forkserver.send(worker.channel, submission)
+            result: Result = forkserver.receive_trusted(worker.channel)
+        except forkserver.GONE:
+            result = Result(Status.GRADER_ERROR, "The judge stopped while it was grading this.")
+        if result.status is Status.GRADER_ERROR:  # trust that worker with nobody else
+            worker.close()
+        else:
+            self._idle.append(worker)
+        return result

@@ -1,0 +1,1 @@
+"""The closed encoding in which values leave a student's process."""

@@ -1,0 +1,65 @@
+"""A message: a JSON tree of tagged lists, and one blob that holds the bytes of its arrays."""
+
+import re
+import socket
+import struct
+from dataclasses import dataclass
+from typing import NamedTuple
+
+MAX_TREE_BYTES = 64 << 20
+MAX_BLOB_BYTES = 512 << 20
+MAX_VALUES = 5_000_000  # outside numeric arrays
+MAX_DEPTH = 100
+ALIGNMENT = 16
+
+# The only dtypes that cross by name. Objects, records and anything pluggable are left out.
+RAW_DTYPE = re.compile(r"[<>|]([biufc]\d{1,2}|[SU][1-9]\d{0,5}|[mM]8(\[[a-zA-Z]{1,2}\])?)")
+PANDAS_DTYPE = re.compile(r"U?Int\d\d?|Float\d\d|boolean|str|string|interval|period\[[\w-]{1,12}\]")
+
+_SIZES = struct.Struct("!QQ")
+
+
+class Malformed(Exception):
+    """The bytes are not a message in this encoding."""
+
+
+class TooLarge(Malformed):
+    """The value is past one of the limits above."""
+
+
+@dataclass(frozen=True)
+class Remote:
+    """An object that is not data. It stays in its process, which knows it by `key`."""
+
+    key: int
+    type_name: str
+    parameters: tuple[str, ...] = ()  # if it is a function
+
+
+class Message(NamedTuple):
+    tree: bytes | bytearray
+    blob: bytearray
+
+
+def send(channel: socket.socket, tree: bytes, buffers: list[memoryview]) -> None:
+    channel.sendall(_SIZES.pack(len(tree), sum(map(len, buffers))) + tree)
+    for buffer in buffers:
+        channel.sendall(buffer)
+
+
+def receive(channel: socket.socket) -> Message:
+    tree_size, blob_size = _SIZES.unpack(read_exactly(channel, _SIZES.size))
+    if tree_size > MAX_TREE_BYTES or blob_size > MAX_BLOB_BYTES:
+        raise Malformed("the message announces more bytes than a sender may")
+    return Message(read_exactly(channel, tree_size), read_exactly(channel, blob_size))
+
+
+def read_exactly(channel: socket.socket, size: int) -> bytearray:
+    content = bytearray(size)
+    rest = memoryview(content)
+    while rest:
+        received = channel.recv_into(rest)
+        if not received:
+            raise EOFError
+        rest = rest[received:]
+    return content

@@ -1,0 +1,110 @@
+"""A course on disk, and the assignments in it."""
+
+import contextlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.course import config, master
+from autograder.course.config import LimitSettings
+from autograder.course.master import Master
+from autograder.errors import UserError
+from autograder.files import files_under
+from autograder.notebook import SUFFIXES
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+PARTS = config.FILENAME, "assignments", "reference", "tests/hidden"
+
+
+@dataclass(frozen=True)
+class Assignment:
+    root: Path
+    name: str
+    title: str
+    seed: int
+    limits: LimitSettings
+    master: Master
+    data: dict[str, Path]  # by its path from the student's notebook
+
+    @property
+    def tests(self) -> Path:
+        return self.root / "tests" / "hidden" / self.name
+
+    @property
+    def handout(self) -> Path:
+        return self.root / "assignments" / self.name / f"{self.name}.ipynb"
+
+    @property
+    def secrets(self) -> list[Path]:
+        """Folders that student code must not read. Any of the parts may be a link."""
+        parts = [self.root / part for part in PARTS]
+        return [self.root, *parts, self.tests, self.master.path.parent, BUNDLED]
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    settings: config.Settings
+
+    @classmethod
+    def find(cls, start: Path) -> "Course":
+        """The course that `start` is in."""
+        for folder in (start.resolve(), *start.resolve().parents):
+            if (folder / config.FILENAME).is_file():
+                return cls(folder, config.load(folder / config.FILENAME))
+        raise UserError(
+            f"There is no {config.FILENAME} in {start} or above it. "
+            "Go to your course's folder, or start a course with `autograder init DIR`."
+        )
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.settings.assignments)
+
+    def assignment(self, name: str) -> Assignment:
+        if name not in self.names:
+            raise UserError(
+                f"{config.FILENAME} has no assignment `{name}`. {config.suggest(name, self.names)}"
+            )
+        own = self.settings.assignments[name]
+        solution = master.read(self._master_path(name))
+        limits = own.limits.over(self.settings.limits)
+        title = own.title or name
+        return Assignment(
+            self.root, name, title, self.settings.seed, limits, solution, _data(solution)
+        )
+
+    def answers(self) -> dict[str, frozenset[str]]:
+        """What each assignment asks for, which tells whose notebook a stray one is."""
+        found = {}
+        for name in self.names:
+            with contextlib.suppress(UserError):  # next month's may be half written
+                found[name] = master.read(self._master_path(name)).answers
+        return found
+
+    def _master_path(self, name: str) -> Path:
+        stem = Path("reference", name, name)
+        paths = [self.root / f"{stem}{suffix}" for suffix in SUFFIXES]
+        found = [path for path in paths if path.is_file()]
+        if not found:
+            raise UserError(f"`{name}` has no solution. Write it as {stem}.py or {stem}.ipynb.")
+        if len(found) > 1:
+            raise UserError(f"`{name}` has two solutions, {stem}.py and {stem}.ipynb. Keep one.")
+        return found[0]
+
+
+def _data(solution: Master) -> dict[str, Path]:
+    folder = solution.path.parent
+    data: dict[str, Path] = {}
+    for entry in solution.config.get("files") or ():
+        path = Path(os.path.normpath(folder / str(entry)))
+        if not path.exists() or not path.is_relative_to(folder.parent):
+            raise UserError(
+                f"{solution.path} lists `{entry}` under `files`. Put it beside that notebook, "
+                "or in a folder next to the notebook's, such as ../data."
+            )
+        data |= {os.path.relpath(file, folder): file for file in files_under(path)}
+    if any(file == solution.path for file in data.values()):
+        raise UserError(f"{solution.path} lists its own folder under `files`. List only the data.")
+    return data

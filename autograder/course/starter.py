@@ -1,0 +1,30 @@
+"""A new course, copied from the bundled one."""
+
+import re
+import secrets
+from pathlib import Path
+
+from autograder.course import config
+from autograder.course.layout import BUNDLED, PARTS
+from autograder.errors import UserError
+from autograder.files import files_under, write_whole
+
+_GITIGNORE = b"__pycache__/\n.hypothesis/\n.pytest_cache/\n/gradebook.sqlite*\n/results/\n"
+
+
+def start_course(folder: Path) -> None:
+    files = {
+        path.relative_to(BUNDLED): path.read_bytes()
+        for part in PARTS
+        for path in files_under(BUNDLED / part)
+    }
+    if taken := [part for part in PARTS if (folder / part).exists()]:
+        raise UserError(f"{folder / taken[0]} exists already. Choose another folder.")
+    # The bundled seed is public, and whoever knows a seed knows the hidden inputs.
+    seed = b"seed: %d" % secrets.randbits(96)
+    settings = Path(config.FILENAME)
+    files[settings] = re.sub(rb"(?m)^seed: \d+", seed, files[settings])
+    if not (folder / ".gitignore").exists():
+        files[Path(".gitignore")] = _GITIGNORE
+    for name, content in files.items():
+        write_whole(folder / name, content)

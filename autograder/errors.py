@@ -1,0 +1,13 @@
+"""Trouble that is never a student's fault."""
+
+
+class UserError(Exception):
+    """Something that the instructor can put right. The message says what, where and how."""
+
+
+class GraderError(Exception):
+    """The grader itself failed. Whoever was being graded gets no score, rather than a zero."""
+
+
+class CannotConfine(UserError):
+    """This machine has no sandbox to offer."""

@@ -1,0 +1,44 @@
+"""Reading and writing files without leaving anything half done."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+_CLUTTER = {"__macosx", "__pycache__", "desktop.ini", "thumbs.db"}
+
+
+def is_clutter(name: str) -> bool:
+    """Whether an editor or operating system, rather than a person, left a file of this name."""
+    return name.startswith(".") or name.lower() in _CLUTTER
+
+
+def files_under(path: Path) -> Iterator[Path]:
+    """Every file at or below `path`, in a fixed order and without clutter."""
+    if path.is_dir():
+        for child in sorted(path.iterdir()):
+            if not is_clutter(child.name):
+                yield from files_under(child)
+    elif path.exists():
+        yield path
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Readers find the old file or the new one, even after a kill or on a full disk."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".draft-{os.getpid()}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def remove_tree(path: Path) -> None:
+    """Remove a folder that untrusted code has filled."""
+    try:
+        shutil.rmtree(path)
+    except (OSError, RecursionError):  # folders made unreadable, or nested thousands deep
+        for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
+            subprocess.run([*command, path], capture_output=True, check=False)

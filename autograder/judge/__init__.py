@@ -1,0 +1,1 @@
+"""The trusted side: pytest, the hidden tests, and the verdict on each."""

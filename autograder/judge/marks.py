@@ -1,0 +1,83 @@
+"""The `question` marker: what each collected test is for and what it is worth."""
+
+import inspect
+from collections import Counter
+from dataclasses import dataclass
+from typing import Annotated
+
+import pytest
+from pydantic import Field, ValidationError, validate_call
+
+from autograder.errors import UserError
+from autograder.results import Test
+
+_COLUMNS = "student", "total", "max", "status"
+_Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+@dataclass(frozen=True)
+class Case:
+    """A collected test and its marker."""
+
+    item: pytest.Item
+    test: Test
+    forbid: tuple[str, ...]
+    seconds: float | None
+    memory_mb: int | None
+
+
+@validate_call
+def _arguments(
+    name: Annotated[str, Field(min_length=1)],
+    points: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 1,
+    *,
+    forbid: str | tuple[str, ...] = (),
+    seconds: _Positive | None = None,
+    memory_mb: Annotated[int, Field(ge=64)] | None = None,
+) -> tuple[str, float, tuple[str, ...], float | None, int | None]:
+    return name, points, (forbid,) if isinstance(forbid, str) else forbid, seconds, memory_mb
+
+
+def test_id(item: pytest.Item) -> str:
+    """The same wherever the course is, and from wherever pytest is run."""
+    return f"{item.path.name}::{item.nodeid.partition('::')[2]}"
+
+
+def read_cases(items: list[pytest.Item]) -> list[Case]:
+    """The cases of a parametrized test share the points on its marker."""
+    marks = [_mark(item) for item in items]
+    groups = [(i.nodeid.partition("[")[0], id(mark)) for i, mark in zip(items, marks, strict=True)]
+    sizes = Counter(groups)
+    each = zip(items, marks, groups, strict=True)
+    return [_case(item, mark, sizes[group]) for item, mark, group in each]
+
+
+def _mark(item: pytest.Item) -> pytest.Mark:
+    own = getattr(getattr(item, "callspec", None), "marks", [])  # from `pytest.param`
+    for mark in (*own, *item.iter_markers()):
+        if mark.name == "question":
+            return mark
+    raise UserError(
+        f'{test_id(item)} belongs to no question. Add @pytest.mark.question("name", points=1).'
+    )
+
+
+def _case(item: pytest.Item, mark: pytest.Mark, sharers: int) -> Case:
+    try:
+        question, points, *rest = _arguments(*mark.args, **mark.kwargs)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise UserError(
+            f"{test_id(item)}: `{first['loc'][0]}` in its marker: {first['msg'].lower()}. "
+            'Write it like @pytest.mark.question("name", points=2).'
+        ) from None
+    if question in _COLUMNS:
+        raise UserError(f"{test_id(item)}: `{question}` is a column of grades.csv. Rename it.")
+    return Case(item, Test(test_id(item), question, _title(item), points / sharers), *rest)  # type: ignore[arg-type]
+
+
+def _title(item: pytest.Item) -> str:
+    name, _, parameters = item.name.partition("[")
+    summary = (inspect.getdoc(getattr(item, "function", None)) or "").split("\n\n")[0]
+    title = " ".join(summary.split()) or name.removeprefix("test_").replace("_", " ").capitalize()
+    return f"{title} ({parameters[:-1]})" if parameters else title

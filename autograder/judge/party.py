@@ -1,0 +1,231 @@
+"""One test's conversation with a notebook: the student's, or the reference."""
+
+import hashlib
+import io
+import sys
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NoReturn
+
+import cloudpickle
+import pytest
+
+from autograder.boundary.decode import decode
+from autograder.boundary.encode import encode
+from autograder.boundary.message import Message, Remote
+from autograder.errors import GraderError
+from autograder.judge import replies
+from autograder.judge.compare import is_identical
+from autograder.judge.remote import Handle, Record
+from autograder.judge.replies import Raised, Reply
+from autograder.judge.run import Line, Run
+from autograder.results import Problem, printable
+from autograder.sandbox.process import Died
+from autograder.sandbox.watch import Allowance
+
+__tracebackhide__ = True
+
+NOTHING = object()  # the value of a call that did not return
+
+
+@dataclass
+class Use:
+    """A call or a look-up, kept in case the test fails."""
+
+    label: str
+    inputs: dict[str, object] = field(default_factory=dict)
+    is_call: bool = False
+    value: object = NOTHING
+    printed: str = ""
+
+
+class Stopped(pytest.fail.Exception):  # type: ignore[misc,name-defined]
+    """Fails the test, and is not an `Exception`, so that `raises` cannot take it for one."""
+
+    def __init__(self, message: str, problem: Problem | None = None) -> None:
+        super().__init__(message)
+        self.problem = problem
+
+
+class MissingName(AttributeError):
+    def __init__(self, name: str, *, is_stub: bool) -> None:
+        super().__init__(f"`{name}` is {'not written yet' if is_stub else 'not defined'}.")
+        self.wanted, self.is_stub = name, is_stub
+
+
+class RemoteError(Exception):
+    """Mixed into the class of an exception that a notebook's code raised."""
+
+    party: "Party"
+    raised: Raised
+
+    def __str__(self) -> str:
+        return printable(self.raised.message)
+
+
+class Party:
+    def __init__(self) -> None:
+        self.uses: deque[Use] = deque(maxlen=8)
+        self.fault: Exception | None = None  # the grader's own, whatever the test makes of it
+        self._printed = ""
+
+    def use(self, label: str, *request: object) -> Any:
+        self.uses.append(use := Use(label))
+        use.value = self.ask(label, *request)
+        return use.value
+
+    def call(
+        self, function: Handle, arguments: tuple[Any, ...], keywords: dict[str, Any], *, echo: bool
+    ) -> Record:
+        known = function._remote.parameters[: len(arguments)]
+        names = [*known, *(f"argument{n + 1}" for n in range(len(known), len(arguments)))]
+        inputs = dict(zip(names, arguments, strict=True)) | keywords
+        label = f"{function._label}({', '.join([*names, *(f'{k}={k}' for k in keywords)])})"
+        self.uses.append(use := Use(label, inputs, is_call=True))
+        self._printed = ""
+        try:
+            value = self.ask(label, "call", function, arguments, keywords, echo)
+        finally:
+            use.printed = self._printed
+        use.value, after = value if echo else (value, ())
+        sent = [*zip(names, arguments, strict=True), *keywords.items()] if echo else []
+        changed = [name for (name, old), new in zip(sent, after, strict=True) if _differs(old, new)]
+        return Record(use.value, use.printed, tuple(changed))
+
+    def ask(self, label: str, *request: object) -> Any:
+        pickler = _Pickler(content := io.BytesIO(), self)
+        try:
+            pickler.dump(request)
+        except Exception as error:
+            raise TypeError(f"an argument of `{label}` cannot be sent: {error}") from error
+        try:
+            reply = self._exchange(content.getvalue(), label, partial(Handle, self, label=label))
+        except Exception as error:
+            self.fault = error
+            raise
+        self._printed = reply.printed
+        match reply.outcome:
+            case "missing":
+                raise MissingName(label, is_stub=reply.value is True)
+            case "raised":
+                self._raise(reply.value, label)
+            case "large":
+                raise Stopped(f"`{label}` is too large to check: {printable(str(reply.value))}.")
+        return reply.value
+
+    def _exchange(self, request: bytes, label: str, wrap: Callable[[Remote], object]) -> Reply:
+        raise NotImplementedError
+
+    def _problem(self, raised: Raised) -> Problem | None:
+        return None
+
+    def _raise(self, raised: Raised, label: str) -> NoReturn:
+        problem = self._problem(raised)
+        if (known := raised.known_type()) is None:
+            raise Stopped(f"`{label}` raised {raised.name}.", problem)
+        bases = (RemoteError,) if known is Exception else (RemoteError, known)
+        kind: Any = type(
+            raised.name, bases, {"__init__": lambda *_: None, "__module__": "builtins"}
+        )
+        error = kind(raised.message)
+        error.party, error.raised, error.args = self, raised, (raised.message,)
+        for frame in problem.frames if problem else ():
+            error.add_note(f"cell {frame.cell}, line {frame.line}: {frame.code}")
+        raise error
+
+
+class Student(Party):
+    def __init__(
+        self, run: Run, connect: Callable[[], Line], opening: tuple[object, ...], seconds: float
+    ) -> None:
+        super().__init__()
+        self.run = run
+        self.line: Line | None = None
+        self.allowance = Allowance(seconds)
+        self.undefined: set[str] = set()
+        self.stopped: Stopped | None = None  # stands even if the test swallows it
+        self._connect, self._opening = connect, opening
+
+    def _exchange(self, request: bytes, label: str, wrap: Callable[[Remote], object]) -> Reply:
+        if self.stopped:
+            raise self.stopped
+        try:
+            if self.line is None:
+                self.line = self._connect()
+                self.allowance = self.line.process.allow(self.allowance.seconds)
+                self.line.ask(*self._opening)
+            reply = self.line.parse(self.line.exchange(request), wrap)
+        except Died as death:
+            message = f"`{label}` {death}."
+            self.stopped = Stopped(message, Problem(message, fatal=True))
+            raise self.stopped from None
+        self.run.note(reply)
+        sys.stdout.write(printable(reply.printed, sys.maxsize))  # where `capsys` looks
+        if reply.outcome == "missing":
+            self.undefined.add(label)
+        elif reply.outcome == "raised" and reply.value.undefined:
+            self.undefined.add(reply.value.undefined)
+        for kind, name in reply.notes:
+            if kind == "forbidden":
+                self.stopped = Stopped(
+                    f"`{label}` uses `{printable(name, 100)}`, which this question forbids."
+                )
+                raise self.stopped
+        return reply
+
+    def _problem(self, raised: Raised) -> Problem:
+        return raised.problem(self.run.notebook)
+
+
+class Reference(Party):
+    """Answers from `memory` for as long as this test asks what it has asked before."""
+
+    def __init__(
+        self, connect: Callable[[], Line], topic: str, memory: dict[bytes, Message], *, learn: bool
+    ) -> None:
+        super().__init__()
+        self._connect, self._memory, self._learn = connect, memory, learn
+        self._history = hashlib.sha256(topic.encode())
+        self._unsent = [cloudpickle.dumps(("begin", {}, 0))]
+
+    def _exchange(self, request: bytes, label: str, wrap: Callable[[Remote], object]) -> Reply:
+        self._history.update(request)
+        self._unsent.append(request)
+        received = self._memory.get(key := self._history.digest())
+        if received is None:
+            line = self._connect()
+            line.process.allow(line.process.limits.seconds)
+            try:
+                received = [line.exchange(each) for each in self._unsent][-1]
+                line.parse(received)
+            except Died as death:
+                raise GraderError(f"The reference's `{label}` {death}.") from None
+            self._unsent.clear()
+            if self._learn:
+                self._memory[key] = received
+        return replies.parse(Message(received.tree, received.blob.copy()), wrap)
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Pickles go one way only, into the sandbox, so an argument can be almost anything."""
+
+    def __init__(self, file: io.BytesIO, party: Party) -> None:
+        super().__init__(file)
+        self._party = party
+
+    def persistent_id(self, value: object) -> int | None:
+        if type(value) is not Handle:
+            return None
+        if value._party is not self._party:
+            raise TypeError(f"{value!r} belongs to another notebook or another test")
+        return value._remote.key
+
+
+def _differs(before: object, after: object) -> bool:
+    """Compares an argument with its echo, after putting it through the same encoding."""
+    if isinstance(after, Handle):
+        return False  # not data, so there is nothing to compare
+    tree, buffers = encode(before, lambda value: Remote(0, type(value).__name__))
+    return not is_identical(after, decode(Message(tree, bytearray().join(buffers))))

@@ -1,0 +1,114 @@
+"""The pytest plugin: the `question` marker, three fixtures, and `--submission`.
+
+pytest loads it for every run in this environment, so it imports nothing heavy until it is used.
+"""
+
+import hashlib
+from collections.abc import Generator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from autograder.judge.examiner import Trial
+    from autograder.judge.workbench import Workbench
+
+TRIAL: pytest.StashKey["Trial"] = pytest.StashKey()  # on the config, while one is under way
+_WORKBENCH: pytest.StashKey["Workbench"] = pytest.StashKey()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("autograder")
+    group.addoption(
+        "--submission",
+        type=Path,
+        metavar="FILE",
+        help="run hidden tests against this notebook instead of the reference",
+    )
+    group.addoption("--no-sandbox", action="store_true", help="run --submission unconfined")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers",
+        "question(name, points=1, *, forbid=(), seconds=None, memory_mb=None): "
+        "this test earns points for a question",
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
+    if not item.get_closest_marker("question"):
+        return None
+    if _WORKBENCH not in item.config.stash:
+        from autograder.judge.workbench import Workbench
+
+        item.config.stash[_WORKBENCH] = workbench = Workbench(item.session)
+        item.config.add_cleanup(workbench.close)
+    item.config.stash[_WORKBENCH].run(item, nextitem)
+    return True
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    if (trial := _trial(item.config)) and call.excinfo and not trial.error:
+        trial.error = call.excinfo.value
+    return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    __tracebackhide__ = True
+    yield
+    if (trial := _trial(item.config)) and trial.student.stopped:
+        raise trial.student.stopped
+
+
+def pytest_assertrepr_compare(config: pytest.Config, op: str, left: object, right: object) -> None:
+    if trial := _trial(config):
+        trial.comparison = op, left, right
+
+
+@pytest.fixture
+def student(request: pytest.FixtureRequest) -> Any:
+    """The submitted notebook: `student.f(x)` calls its `f` in the sandbox."""
+    from autograder.judge.remote import Namespace
+
+    return Namespace(_required_trial(request).student)
+
+
+@pytest.fixture
+def reference(request: pytest.FixtureRequest) -> Any:
+    """The solution notebook, used like `student`."""
+    from autograder.judge.remote import Namespace
+
+    return Namespace(_required_trial(request).reference)
+
+
+@pytest.fixture
+def rng(request: pytest.FixtureRequest) -> "np.random.Generator":
+    """Seeded by the course and the test's name, so every student meets the same inputs."""
+    import numpy as np
+
+    from autograder.judge.marks import test_id
+
+    seed = _required_trial(request).seed
+    # Hashed, so that a test that hands `rng` to a student does not hand over the course's seed.
+    digest = hashlib.sha256(f"{seed} {test_id(request.node)}".encode()).digest()
+    return np.random.default_rng(int.from_bytes(digest))
+
+
+def _trial(config: pytest.Config) -> "Trial | None":
+    return config.stash.get(TRIAL, None)
+
+
+def _required_trial(request: pytest.FixtureRequest) -> "Trial":
+    return _trial(request.config) or pytest.fail(
+        f'`{request.fixturename}` needs a question. Add @pytest.mark.question("name", points=1).',
+        pytrace=False,
+    )

@@ -1,0 +1,74 @@
+"""What tests hold in place of a notebook and its objects. Each use is a request to a process."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from autograder.boundary.message import Remote
+
+if TYPE_CHECKING:
+    from autograder.judge.party import Party
+
+__tracebackhide__ = True
+
+
+class Namespace:
+    """The `student` or `reference` fixture: its attributes are the notebook's global names."""
+
+    def __init__(self, party: "Party") -> None:
+        self._party = party
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self._party.use(name, "name", name)
+
+    def __repr__(self) -> str:
+        return "<notebook>"
+
+
+class Handle:
+    """An object that stayed in its process. It equals only itself, and has no truth value."""
+
+    def __init__(self, party: "Party", remote: Remote, label: str) -> None:
+        self._party, self._remote, self._label = party, remote, label
+
+    def __getattr__(self, name: str) -> Any:
+        # Libraries probe for such names, and would trust `__array_interface__` with an address.
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self._party.use(f"{self._label}.{name}", "attribute", self, name)
+
+    def __call__(self, /, *arguments: object, **keywords: object) -> Any:
+        return self._party.call(self, arguments, keywords, echo=False).value
+
+    def __getitem__(self, key: object) -> Any:
+        return self._party.use(f"{self._label}[{key!r}]", "item", self, key)
+
+    def __len__(self) -> Any:
+        return self._party.use(f"len({self._label})", "length", self)
+
+    def __iter__(self) -> Iterator[Any]:
+        iterator = self._party.ask(self._label, "iterate", self)
+        while found := self._party.ask(f"next({self._label})", "next", iterator):
+            yield found[0]
+
+    def __bool__(self) -> bool:
+        raise TypeError(f"`{self._label}` is {self!r}, which is neither True nor False")
+
+    def __repr__(self) -> str:
+        return f"<{self._remote.type_name} object>"
+
+
+@dataclass(frozen=True)
+class Record:
+    value: Any
+    printed: str
+    changed: tuple[str, ...] = ()  # the names of the arguments that the call modified
+
+
+def record(function: Handle, /, *arguments: object, **keywords: object) -> Record:
+    """Call a student's function, and see also what it printed and which arguments it changed."""
+    if not isinstance(function, Handle):
+        raise TypeError(f"a function was needed, not {type(function).__name__}")
+    return function._party.call(function, arguments, keywords, echo=True)

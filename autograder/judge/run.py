@@ -1,0 +1,260 @@
+"""One notebook, run from top to bottom, and throwaway copies of it for its questions.
+
+Trouble costs one statement. If a statement kills the process or passes a limit, the notebook is
+run again from the top without it; a notebook that has no such statement pays nothing for this.
+
+A copy is normally a fork made in passing, which sleeps until the notebook has ended. Where a fork
+would not be faithful (the notebook had threads, or a file has changed since) the notebook is run
+again up to the question instead. Runs repeat exactly, because randomness is seeded.
+"""
+
+import contextlib
+import pickle
+import socket
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
+
+from autograder.boundary.message import Malformed, Message, Remote
+from autograder.errors import GraderError
+from autograder.judge import replies
+from autograder.judge.replies import Reply
+from autograder.notebook import Notebook
+from autograder.results import Note, Problem, printable
+from autograder.sandbox.client import Sandbox
+from autograder.sandbox.limits import Limits
+from autograder.sandbox.process import GARBLED, Died, Process
+
+NOTEBOOK_FACTOR = 20  # all cells together get this many times the limit for one
+MAX_RESTARTS = 50
+_MAX_KEPT = 100  # problems, and notes
+
+
+class _Step(NamedTuple):
+    cell: int
+    line: int
+    has_code: bool
+    checks: list[str]
+
+
+_PLAN = TypeAdapter(list[_Step])
+_NAMES = TypeAdapter(list[str])
+
+
+@dataclass(frozen=True)
+class Line:
+    """A socket to the notebook process or to one of its copies."""
+
+    process: Process
+    channel: socket.socket
+
+    def exchange(self, request: bytes) -> Message:
+        return self.process.exchange(self.channel, request)
+
+    def parse(self, received: Message, wrap: Callable[[Remote], object] = lambda r: r) -> Reply:
+        try:
+            reply = replies.parse(received, wrap)
+        except Malformed:
+            raise self.process.died(GARBLED) from None
+        if reply.outcome == "memory":  # what filled the memory is probably still there
+            raise self.process.died(self.process.limits.out_of_memory)
+        if reply.outcome == "raised":
+            self.process.check_disk()
+        return reply
+
+    def ask(self, *request: object) -> Reply:
+        return self.parse(self.exchange(pickle.dumps(request)))
+
+    def fetch(self, shape: TypeAdapter[Any], *request: object) -> Any:
+        try:
+            return replies.checked(shape, self.ask(*request).value)
+        except Malformed:
+            raise self.process.died(GARBLED) from None
+
+
+class Run:
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        notebook: Notebook,
+        files: Mapping[str, bytes],
+        shipped: Iterable[str],
+        limits: Limits,
+        questions: list[str],
+    ) -> None:
+        self.notebook, self.limits = notebook, limits
+        self.notes: dict[Note, None] = {}
+        self.names: list[str] = []  # that are defined at the end
+        self.seconds, self.peak_memory = 0.0, 0
+        self._sandbox, self._files, self._shipped = sandbox, files, list(shipped)
+        self._waiting = list(questions)
+        self._steps: list[_Step] = []
+        self._positions: dict[str, int] = {}  # how many steps come before each question
+        self._end = 0
+        self._problems: dict[int, Problem] = {}  # by step
+        self._fatal: set[int] = set()
+        self._forks = True
+        self._ended = False
+        self._processes: list[Process] = []
+        self._sleeping: dict[str, tuple[Line, set[Any]]] = {}
+        self._copies: dict[tuple[str, int], Line] = {}
+        try:
+            self._main: Line | None = self._play()
+        except BaseException:
+            self.close()
+            raise
+        self._ended = True
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        fatal_first = sorted(self._problems, key=lambda step: (step not in self._fatal, step))
+        return tuple(self._problems[step] for step in sorted(fatal_first[:_MAX_KEPT]))
+
+    def close(self) -> None:
+        for process in self._processes:
+            process.close()
+            self.peak_memory = max(self.peak_memory, process.watch.peak_memory)
+
+    def note(self, reply: Reply) -> None:
+        for kind, subject in reply.notes:
+            if kind != "forbidden" and len(self.notes) < _MAX_KEPT:
+                self.notes[Note(kind, printable(subject, 100))] = None
+
+    def position(self, question: str) -> int:
+        return min(self._positions.get(question, self._end), self._end)
+
+    def is_defined_later(self, name: str, question: str) -> bool:
+        return self.position(question) < self._end and name in self.names
+
+    def stop_forking(self, process: Process) -> bool:
+        """Whether a death may be our fault: sleeping copies keep memory that the notebook freed."""
+        if not (
+            self._forks and self._sleeping and process.watch.breach == self.limits.out_of_memory
+        ):
+            return False
+        self._forks = False
+        return True
+
+    def copy(self, question: str, *, at_end: bool = False) -> Line:
+        """The copy that this question's tests share, or a new one if that has died."""
+        key = question, self._end if at_end else self.position(question)
+        if key not in self._copies or self._copies[key].process.closed:
+            self._copies[key] = self._fork_at(*key) or self._play(stop=key[1])
+        return self._copies[key]
+
+    def finish(self, question: str) -> None:
+        """Throw away a question's copies."""
+        self._waiting.remove(question)
+        for line in [self._copies.pop(key) for key in list(self._copies) if key[0] == question]:
+            line.channel.close()
+            if line.channel is line.process.channel:
+                line.process.close()
+
+    def _fork_at(self, question: str, position: int) -> Line | None:
+        if not self._forks:
+            return None
+        if self._main is None or self._main.process.closed:
+            self._main = self._play()
+        line: Line | None = None
+        files = self._files_at_end
+        if position < self._end:
+            line, files = self._sleeping.pop(question, (None, set()))
+        elif self._waiting == [question]:  # nobody else needs the original
+            line, self._main = self._main, None
+        else:
+            with contextlib.suppress(Died):
+                line = self._fork(self._main)
+        return line if line and not line.process.closed and files <= line.process.files() else None
+
+    def _fork(self, line: Line) -> Line | None:
+        return None if line.process.has_threads() else Line(line.process, line.process.copy())
+
+    def _play(self, stop: int | None = None) -> Line:
+        """Run `stop` steps or, leaving copies on the way, all of them."""
+        while True:
+            process = Process(self._sandbox, self._files, self.limits, 2 * len(self._waiting))
+            self._processes.append(process)
+            line = Line(process, process.channel)
+            self._load(line)
+            self._at = 0
+            try:
+                self._run_steps(line, stop)
+                return line
+            except Died as death:
+                if not self.stop_forking(process):
+                    self._blame(str(death))
+            finally:
+                self.seconds += 0 if self._ended else process.watch.seconds
+
+    def _load(self, line: Line) -> None:
+        cells = [cell for cell in self.notebook.cells if cell.kind == "code" or cell.checks]
+        line.process.allow(max(self.limits.seconds, 10))
+        try:
+            steps = line.fetch(_PLAN, "load", cells, self._shipped)
+        except Died as death:
+            raise GraderError(f"Reading the notebook's code {death}.") from None
+        if not self._steps:
+            self._steps = steps
+            self._positions = {q: n for n, step in enumerate(steps, 1) for q in step.checks}
+            self._end = max((n for n, step in enumerate(steps, 1) if step.has_code), default=0)
+
+    def _run_steps(self, line: Line, stop: int | None) -> None:
+        if stop is None:
+            self._sleeping = {}
+        cell = abandoned = None
+        for index, step in enumerate(self._steps[:stop]):
+            if step.cell != cell:
+                cell = step.cell
+                line.process.allow(self.limits.seconds)
+                self._stop_if_spent(index, line.process)
+            if index >= self._end:
+                break
+            if step.has_code and index not in self._fatal and cell != abandoned:
+                self._at = index
+                if not self._run_step(line, index):
+                    abandoned = cell
+            if stop is None and self._forks:
+                for question in step.checks:
+                    is_due = question in self._waiting and self.position(question) == index + 1
+                    if is_due and index + 1 < self._end and (copy := self._fork(line)):
+                        self._sleeping[question] = copy, line.process.files()
+        if stop is None:
+            self.names = line.fetch(_NAMES, "names")
+            self._files_at_end = line.process.files()
+
+    def _run_step(self, line: Line, index: int) -> bool:
+        """Whether the rest of the cell should run."""
+        reply = line.ask("step", index)
+        if not self._ended:
+            self.note(reply)
+        if reply.outcome != "raised":
+            return True
+        if not self._ended:
+            problem = reply.value.problem(self.notebook)
+            self._problems[index] = (
+                problem if problem.frames else self._problem(index, problem.message)
+            )
+        return not reply.value.ends_cell
+
+    def _blame(self, why: str) -> None:
+        if self._at in self._fatal or len(self._fatal) >= MAX_RESTARTS:
+            if not self._end:
+                raise GraderError(f"A process with no code to run {why}.")
+            self._end = min(self._at, self._end - 1)
+            why += ", and nothing after it was run"
+        self._fatal.add(self._at)
+        self._problems[self._at] = self._problem(self._at, f"This line {why}.", fatal=True)
+
+    def _stop_if_spent(self, index: int, process: Process) -> None:
+        budget = NOTEBOOK_FACTOR * self.limits.seconds
+        is_new = not self._ended and max(self._fatal, default=0) < index < self._end
+        if is_new and self.seconds + process.watch.seconds > budget:
+            self._end = index
+            why = f"The notebook had used its {budget:.3g} seconds, so it was stopped before here."
+            self._problems[index] = self._problem(index, why, fatal=True)
+
+    def _problem(self, index: int, message: str, *, fatal: bool = False) -> Problem:
+        step = self._steps[index]
+        return Problem(message, (replies.frame(self.notebook, step.cell, step.line),), fatal)

@@ -1,0 +1,77 @@
+"""Hidden tests under plain `pytest`, against the reference or one `--submission`."""
+
+import contextlib
+from pathlib import Path
+
+import pytest
+
+from autograder.course.layout import Assignment, Course
+from autograder.errors import GraderError, UserError
+from autograder.judge.examiner import Examiner
+from autograder.judge.marks import read_cases
+from autograder.judge.run import Run
+from autograder.sandbox.client import Sandbox
+from autograder.submissions import submission
+from autograder.submissions.discover import discover
+from autograder.submissions.sources import Unusable
+
+
+class Workbench:
+    def __init__(self, session: pytest.Session) -> None:
+        self._session = session
+        self._stack = contextlib.ExitStack()
+        self._open: dict[Path, tuple[Examiner, Run]] = {}
+        self.close = self._stack.close
+
+    def run(self, item: pytest.Item, following: pytest.Item | None) -> None:
+        try:
+            folder = _assignment_folder(item.path)
+            if folder not in self._open:
+                self._open[folder] = self._start(folder)
+            examiner, run = self._open[folder]
+            case = next(case for case in examiner.cases if case.item is item)
+            item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+            trial = examiner.try_case(case, run, following)
+        except (UserError, GraderError, Unusable) as error:
+            pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
+        for report in trial.reports:
+            if report.failed and run.problems:
+                lines = [f"cell {each.frames[0].cell}: {each.message}" for each in run.problems]
+                report.sections.append(("Errors in the notebook", "\n".join(lines)))
+            item.ihook.pytest_runtest_logreport(report=report)
+        item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
+
+    def _start(self, folder: Path) -> tuple[Examiner, Run]:
+        config = self._session.config
+        course = Course.find(folder)
+        assignment = course.assignment(folder.name)
+        path = config.getoption("submission")
+        sandbox = self._stack.enter_context(contextlib.closing(Sandbox()))
+        sandbox.prepare(
+            assignment.master.libraries,
+            assignment.secrets,
+            confined=bool(path) and not config.getoption("no_sandbox"),
+        )
+        items = [item for item in self._session.items if item.path.is_relative_to(folder)]
+        cases = read_cases([item for item in items if item.get_closest_marker("question")])
+        examiner = Examiner(assignment, sandbox, cases)
+        self._stack.callback(examiner.close)
+        work = examiner.solution
+        if path:
+            examiner.settle()
+            work = _read(config.invocation_params.dir / path, course, assignment)
+        return examiner, self._stack.enter_context(examiner.run(work))
+
+
+def _assignment_folder(test: Path) -> Path:
+    for folder in test.parents:
+        if folder.parts[-3:-1] == ("tests", "hidden"):
+            return folder
+    raise UserError(f"{test} has a `question` marker, so it belongs in tests/hidden/<assignment>/.")
+
+
+def _read(path: Path, course: Course, assignment: Assignment) -> submission.Submission:
+    delivery, *others = discover([path], assignment.name)
+    if others:
+        raise UserError(f"{path} holds several students' work. Give --submission one of them.")
+    return submission.choose(submission.unpack(delivery), assignment.name, course.answers())

@@ -1,0 +1,1 @@
+"""Results rendered for people: grades.csv, feedback pages and the class report."""

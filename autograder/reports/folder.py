@@ -1,0 +1,16 @@
+"""The folder that `grade` leaves."""
+
+from pathlib import Path
+
+from autograder.files import write_whole
+from autograder.gradebook.update import ClassResults
+from autograder.reports import pages, table
+
+
+def write_reports(graded: ClassResults, out: Path) -> None:
+    for student in graded.results:
+        write_whole(
+            out / "feedback" / pages.feedback_name(student), pages.feedback(graded, student)
+        )
+    write_whole(out / "report.html", pages.class_report(graded))
+    write_whole(out / "grades.csv", table.grades_csv(graded))

@@ -1,0 +1,49 @@
+"""The sentences that the terminal summary and the pages share."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from autograder.results import Note, Result, Status
+
+_FOR_STUDENT = {
+    "data": "`{}` was read from a path or address that the grader cannot reach, "
+    "so the course's own copy was used.",
+    "network": "The notebook tried to use the network ({}). There is none while grading.",
+    "package": "The notebook imports `{}`, which is not installed on the grader.",
+}
+_FOR_STAFF = {
+    "data": "were served the course's `{}` in place of their own path or URL",
+    "network": "tried to use the network ({})",
+    "package": "imported `{}`, which is not installed",
+}
+
+
+def points(value: float | None) -> str:
+    return "" if value is None else f"{value:.4f}".rstrip("0").rstrip(".")
+
+
+def note(note: Note) -> str:
+    return _FOR_STUDENT[note.kind].format(note.subject)
+
+
+def tally(results: Iterable[Result]) -> list[str]:
+    """What the class's notebooks asked for and did not get, commonest first."""
+    counts = Counter(note for result in results for note in result.notes)
+    return [
+        f"{count} of the notebooks {_FOR_STAFF[note.kind].format(note.subject)}."
+        for note, count in counts.most_common(10)
+    ]
+
+
+def concern(result: Result) -> str:
+    """Why an instructor should look at this submission, if they should."""
+    if result.status is Status.REVIEW:
+        problem = result.fatal_problems[0]
+        place = f"Cell {problem.frames[0].cell}: " if problem.frames else ""
+        return place + problem.message
+    if result.status is not Status.GRADED:
+        return result.reason
+    if result.score() == 0:
+        failures = [verdict.failure for verdict in result.verdicts if verdict.failure]
+        return f"No points. {failures[0].message}" if failures else ""
+    return ""

@@ -1,0 +1,127 @@
+"""What grading found, as immutable data. Scores are derived from it; rendering is elsewhere.
+
+The gradebook stores these classes as JSON: a new field needs a default, and any other change
+needs a migration.
+"""
+
+import math
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def printable(text: str, limit: int = 2000) -> str:
+    """Untrusted text, short enough to read and safe to store or send to a terminal."""
+    shortened = text if len(text) <= limit else text[:limit] + " …"
+    return _UNPRINTABLE.sub("\ufffd", shortened)
+
+
+class Status(StrEnum):
+    GRADED = "graded"
+    REVIEW = "review"  # scored, but it hit a limit or crashed
+    EMPTY = "empty"
+    UNREADABLE = "unreadable"
+    WRONG_ASSIGNMENT = "wrong assignment"
+    SEVERAL_NOTEBOOKS = "several notebooks"
+    REFUSED = "refused"
+    GRADER_ERROR = "grader error"
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One line of the student's own code, in a traceback."""
+
+    cell: int
+    line: int
+    code: str
+    function: str = ""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Student code that did not finish: an exception, or (`fatal`) a crash or a limit."""
+
+    message: str
+    frames: tuple[Frame, ...] = ()
+    fatal: bool = False
+
+
+NoteKind = Literal["data", "network", "package"]
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that the notebook asked for and the grading machine lacks or stood in for."""
+
+    kind: NoteKind
+    subject: str
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a test failed, in the student's terms. Never holds a test's or the reference's source."""
+
+    message: str
+    call: str = ""
+    inputs: tuple[tuple[str, str], ...] = ()
+    got: str = ""
+    expected: str = ""
+    printed: str = ""
+    problem: Problem | None = None
+
+
+@dataclass(frozen=True)
+class Test:
+    id: str
+    question: str
+    title: str
+    points: float
+
+
+@dataclass(frozen=True)
+class Verdict:
+    test: Test
+    failure: Failure | None
+
+    @property
+    def points(self) -> float:
+        return 0 if self.failure else self.test.points
+
+
+@dataclass(frozen=True)
+class Rubric:
+    tests: tuple[Test, ...]
+
+    @property
+    def questions(self) -> list[str]:
+        return list(dict.fromkeys(test.question for test in self.tests))
+
+    def maximum(self, question: str | None = None) -> float:
+        return _total([test.points for test in self.tests if question in (None, test.question)])
+
+
+@dataclass(frozen=True)
+class Result:
+    status: Status
+    reason: str = ""  # why there is no score
+    verdicts: tuple[Verdict, ...] = ()
+    problems: tuple[Problem, ...] = ()  # met while running the notebook's cells
+    notes: tuple[Note, ...] = ()
+
+    def score(self, question: str | None = None) -> float | None:
+        """The points for one question or for all. None is "no score", which is not zero."""
+        if self.status not in (Status.GRADED, Status.REVIEW):
+            return None
+        return _total([v.points for v in self.verdicts if question in (None, v.test.question)])
+
+    @property
+    def fatal_problems(self) -> list[Problem]:
+        in_tests = [v.failure.problem for v in self.verdicts if v.failure and v.failure.problem]
+        return [problem for problem in (*self.problems, *in_tests) if problem.fatal]
+
+
+def _total(points: list[float]) -> float:
+    return round(math.fsum(points), 4)  # so that three thirds of a point make one

@@ -1,0 +1,59 @@
+"""The judge's hold on the warm parent."""
+
+import contextlib
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from autograder.errors import GraderError, UserError
+from autograder.sandbox import forkserver
+
+_PASSED_ON = (
+    *("HOME", "LD_LIBRARY_PATH", "MPLCONFIGDIR", "PYTHONPATH", "PYTHONUSERBASE", "TMPDIR"),
+    *("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "XDG_CACHE_HOME"),
+)
+# A fork inherits no threads, so a library that had started some would wait for them for ever.
+ONE_THREAD = {
+    f"{library}_THREADS": "1"
+    for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMEXPR_NUM", "VECLIB_MAXIMUM")
+}
+_SETTINGS = {
+    "JOBLIB_MULTIPROCESSING": "0",  # `n_jobs` gives the same answer without new interpreters
+    "LANG": "C.UTF-8",
+    "MPLBACKEND": "agg",
+    "PIP_NO_INDEX": "1",
+    "PLOTLY_RENDERER": "json",
+    "PYTHONBREAKPOINT": "0",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "TZ": "UTC",
+}
+
+
+class Sandbox:
+    """Starts importing at once. `prepare` must follow; nothing waits until `root` is needed."""
+
+    def __init__(self) -> None:
+        environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+        self._parent = forkserver.ForkServer(
+            "autograder.sandbox.parent", environment | ONE_THREAD | _SETTINGS
+        )
+        self.fork = self._parent.fork
+        self.close = self._parent.close
+
+    def prepare(self, libraries: Iterable[str], secrets: Iterable[Path], *, confined: bool) -> None:
+        resolved = [secret.resolve() for secret in secrets]
+        with contextlib.suppress(*forkserver.GONE):  # `root` will say so
+            forkserver.send(self._parent.control, (list(libraries), resolved, confined))
+
+    @cached_property
+    def root(self) -> Path:
+        """Where scratch folders go. The warm parent removes it when it ends."""
+        try:
+            reply: Path | UserError = forkserver.receive_trusted(self._parent.control)
+        except forkserver.GONE as error:
+            raise GraderError("The process that runs notebooks did not start.") from error
+        if isinstance(reply, UserError):
+            raise reply
+        return reply

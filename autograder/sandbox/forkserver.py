@@ -1,0 +1,166 @@
+"""A process that prepares once and then forks on request: the warm parent, and the judge."""
+
+import contextlib
+import ctypes
+import os
+import pickle
+import selectors
+import signal
+import socket
+import struct
+import subprocess
+import sys
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NoReturn
+
+from autograder.boundary.message import read_exactly
+
+GONE = (EOFError, ConnectionError)  # what talking to a dead process raises
+
+_SIZE = struct.Struct("!Q")
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+def send_bytes(channel: socket.socket, content: bytes) -> None:
+    channel.sendall(_SIZE.pack(len(content)) + content)
+
+
+def receive_bytes(channel: socket.socket) -> bytearray:
+    return read_exactly(channel, *_SIZE.unpack(read_exactly(channel, _SIZE.size)))
+
+
+def send(channel: socket.socket, value: object) -> None:
+    send_bytes(channel, pickle.dumps(value))
+
+
+def receive_trusted(channel: socket.socket) -> Any:
+    """Unpickle. Never for a channel whose other end has run a student's code."""
+    return pickle.loads(receive_bytes(channel))
+
+
+def kill_group(leader: int) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):  # macOS, for zombies
+        os.killpg(leader, signal.SIGKILL)
+
+
+class Child:
+    """One fork. Its process group lives until this is closed or its owner dies."""
+
+    def __init__(self, control: socket.socket) -> None:
+        self.channel, their_channel = socket.socketpair()
+        self._leash, their_leash = socket.socketpair()
+        with their_channel, their_leash, contextlib.suppress(*GONE):  # the channel will say so
+            socket.send_fds(control, [b"f"], [their_channel.fileno(), their_leash.fileno()])
+
+    def close(self) -> None:
+        self.channel.close()
+        self._leash.close()
+
+
+class ForkServer:
+    """Starts `python -m module`, whose standard input is the other end of `control`."""
+
+    def __init__(self, module: str, environment: Mapping[str, str]) -> None:
+        self.control, theirs = socket.socketpair()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", module],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                env=environment,
+                start_new_session=True,  # it must outlive a Ctrl-C or a kill, to clean up
+            )
+
+    def fork(self) -> Child:
+        return Child(self.control)
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):
+            self.control.shutdown(socket.SHUT_RDWR)  # which also wakes a thread that is reading
+        self.control.close()
+        self._process.wait()
+
+
+def take_control() -> socket.socket:
+    """In the server: its end of the control socket."""
+    control = socket.socket(fileno=os.dup(0))
+    with open(os.devnull) as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return control
+
+
+@contextlib.contextmanager
+def exit_if_abandoned(control: socket.socket) -> Iterator[None]:
+    """In the server, while it prepares: do not outlive a client that has gone."""
+
+    def look(*_: object) -> None:
+        with contextlib.suppress(BlockingIOError):
+            if not control.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT):
+                os._exit(0)
+
+    signal.signal(signal.SIGALRM, look)
+    signal.setitimer(signal.ITIMER_REAL, 0.2, 0.2)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+
+
+def serve(control: socket.socket, main: Callable[[socket.socket], None]) -> None:
+    """In the server: fork `main` for each request, until `control` closes and all are dead."""
+    if sys.platform == "linux":  # a container's first process may never reap orphans
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    dying: set[int] = set()
+    with selectors.PollSelector() as selector:
+        selector.register(control, selectors.EVENT_READ)
+        try:
+            while True:
+                for key, _ in selector.select(timeout=1 if dying else None):
+                    if key.fileobj is not control:
+                        kill_group(key.data)
+                        dying.add(key.data)
+                        selector.unregister(key.fd)
+                        os.close(key.fd)
+                        continue
+                    request, descriptors, _, _ = socket.recv_fds(control, 1, 2)
+                    if not request:
+                        return
+                    channel, leash = descriptors
+                    if not (pid := os.fork()):
+                        inherited = [leash, *(key.fd for key in selector.get_map().values())]
+                        _run_child(main, channel, inherited)
+                    os.close(channel)
+                    with contextlib.suppress(OSError):  # both try, so that neither is too late
+                        os.setpgid(pid, pid)
+                    selector.register(leash, selectors.EVENT_READ, pid)
+                dying = {group for group in dying if not _reap(group, os.WNOHANG)}
+        finally:
+            for group in dying | {key.data for key in selector.get_map().values() if key.data}:
+                kill_group(group)
+                _reap(group, 0)
+
+
+def _run_child(main: Callable[[socket.socket], None], channel: int, others: list[int]) -> NoReturn:
+    try:
+        os.setpgid(0, 0)
+        for descriptor in others:
+            os.close(descriptor)
+        main(socket.socket(fileno=channel))
+    except GONE:
+        pass
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(0)
+
+
+def _reap(group: int, options: int) -> bool:
+    """Whether the group is gone. Until then its id cannot be reused, so killing it is safe."""
+    try:
+        while os.waitpid(-group, options)[0]:
+            pass
+    except ChildProcessError:
+        return True
+    return False

@@ -1,0 +1,92 @@
+"""What a process group is using, seen from outside."""
+
+import contextlib
+import math
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from autograder.sandbox.limits import MAX_FILES
+
+_UNSEEN = (psutil.Error, OSError)  # it ended while we looked
+
+
+@dataclass
+class Usage:
+    cpu: float = 0  # seconds
+    memory: int = 0  # bytes, counting a shared page once for each process
+    largest: int = 0  # bytes, in any one process
+    written: int = 0  # bytes, to files or anything else
+    running: bool = False
+
+
+def contains(group: int, pid: int) -> bool:
+    try:
+        return os.getpgid(pid) == group
+    except OSError:
+        return False
+
+
+def members(group: int) -> list[psutil.Process]:
+    found = []
+    for pid in psutil.pids():
+        if contains(group, pid):
+            with contextlib.suppress(*_UNSEEN):
+                found.append(psutil.Process(pid))
+    return found
+
+
+def tasks(group: int) -> int:
+    count = 0
+    for process in members(group):
+        with contextlib.suppress(*_UNSEEN):
+            count += process.num_threads()
+    return count
+
+
+def usage(group: int) -> Usage:
+    total = Usage()
+    for process in members(group):
+        with contextlib.suppress(*_UNSEEN), process.oneshot():
+            total.cpu += sum(process.cpu_times()[:4])  # its own, and its finished children's
+            total.memory += (resident := process.memory_info().rss)
+            total.largest = max(total.largest, resident)
+            total.running |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+            if psutil.LINUX:
+                total.written += process.io_counters().write_chars
+    return total
+
+
+def exact_memory(group: int) -> int:
+    """Counts a shared page once. Too slow to ask for unless `Usage.memory` is worrying."""
+    total = 0
+    for process in members(group):
+        with contextlib.suppress(*_UNSEEN):
+            try:
+                shares = process.memory_full_info()
+                total += getattr(shares, "pss", shares.uss)
+            except psutil.AccessDenied:
+                total += process.memory_info().rss
+    return total
+
+
+def entries(folder: Path) -> dict[str, os.stat_result]:
+    """What is below `folder`, links not followed. It stops looking once there are too many."""
+    found: dict[str, os.stat_result] = {}
+    pending = [str(folder)]
+    while pending:
+        with contextlib.suppress(OSError), os.scandir(pending.pop()) as listing:
+            for entry in listing:
+                found[entry.path] = entry.stat(follow_symlinks=False)
+                if len(found) > MAX_FILES:
+                    return found
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(entry.path)
+    return found
+
+
+def folder_size(folder: Path) -> float:
+    found = entries(folder).values()
+    return math.inf if len(found) > MAX_FILES else sum(each.st_blocks * 512 for each in found)

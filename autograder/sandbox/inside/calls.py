@@ -1,0 +1,78 @@
+"""What a test can do to the notebook: fetch a name, and use an object that stayed behind."""
+
+import inspect
+import operator
+import pkgutil
+from collections.abc import Callable, Iterator
+from types import FunctionType
+from typing import Any
+
+from autograder.boundary.message import Remote
+from autograder.sandbox import limits
+from autograder.sandbox.inside import randomness, stubs
+from autograder.sandbox.inside.shortcuts import Shortcuts
+
+
+class Missing(Exception):
+    """The argument is whether the name exists, but is still a stub."""
+
+
+class Calls:
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        self.kept: list[object] = []
+        self._namespace = namespace
+        self._shortcuts = Shortcuts()
+        self.operations: dict[str, Callable[..., object]] = {
+            "begin": self._begin,
+            "names": self._names,
+            "name": self._name,
+            "call": self._call,
+            "attribute": getattr,
+            "item": operator.getitem,
+            "length": len,
+            "iterate": iter,
+            "next": self._next,
+            "locate": _locate,
+        }
+
+    def keep(self, value: object) -> Remote:
+        self.kept.append(value)
+        code = value.__code__ if type(value) is FunctionType else None
+        parameters = code.co_varnames[: code.co_argcount] if code else ()
+        return Remote(len(self.kept) - 1, type(value).__name__, parameters)
+
+    def _begin(self, forbidden: dict[tuple[str, str], str], withheld: int) -> None:
+        self.kept.clear()
+        limits.withhold_memory(withheld)
+        self._shortcuts.forbid(forbidden)
+        randomness.reset()
+
+    def _names(self) -> list[str]:
+        names = [name for name, value in self._namespace.items() if not stubs.is_stub(value)]
+        return [name for name in names if isinstance(name, str)]
+
+    def _name(self, name: str) -> object:
+        if name not in self._namespace:
+            raise Missing(False)
+        if stubs.is_stub(self._namespace[name]):
+            raise Missing(True)
+        return self._namespace[name]
+
+    def _call(
+        self, function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any], echo: bool
+    ) -> object:
+        with self._shortcuts:
+            value = function(*arguments, **keywords)
+        return (value, [*arguments, *keywords.values()]) if echo else value
+
+    def _next(self, iterator: Iterator[object]) -> list[object]:
+        with self._shortcuts:
+            for value in iterator:
+                return [value]
+        return []
+
+
+def _locate(name: str) -> tuple[str, str]:
+    """Where a function or class is defined, which is the same under every alias."""
+    found = inspect.unwrap(pkgutil.resolve_name(name))
+    return found.__module__.partition(".")[0], found.__qualname__

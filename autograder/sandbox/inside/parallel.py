@@ -1,0 +1,88 @@
+"""Lets `multiprocessing` work without /dev/shm or named sockets, which every user can reach."""
+
+import _multiprocessing
+import _posixshmem
+import ctypes
+import mmap
+import multiprocessing.connection
+import multiprocessing.context
+import multiprocessing.heap
+import multiprocessing.managers
+import os
+import socket
+import sys
+import tempfile
+from typing import Any
+
+import wrapt
+
+_CORES = 2  # the same on every machine, so that a pool is too
+_SEMAPHORE_BYTES = 64
+
+_libc = ctypes.CDLL(None)
+_SemLock: Any = _multiprocessing.SemLock
+_semaphores: list[mmap.mmap] = []
+_doors: dict[str, tuple[socket.socket, socket.socket]] = {}
+
+
+def install() -> None:
+    os.cpu_count = lambda: _CORES
+    # Its one thread would cost a run of the notebook for each question: see `Run`.
+    wrapt.register_post_import_hook(
+        lambda std: setattr(std.tqdm, "monitor_interval", 0), "tqdm.std"
+    )
+    if sys.platform != "linux":
+        return
+    modules: Any = multiprocessing
+    contexts = modules.context._concrete_contexts
+    contexts["spawn"] = contexts["forkserver"] = contexts["fork"]
+    modules.context._default_context._default_context = contexts["fork"]
+    modules.heap.Arena._dir_candidates = []
+    modules.managers.listener_client["pickle"] = _Listener, _connect
+    wrapt.wrap_function_wrapper(modules.managers.BaseManager, "start", _start_manager)
+    vars(_multiprocessing)["SemLock"] = _AnonymousSemLock
+    vars(_posixshmem).update(
+        shm_open=lambda name, flags, mode=0o600: os.open(_shared_file(name), flags, mode),
+        shm_unlink=lambda name: os.unlink(_shared_file(name)),
+    )
+
+
+class _AnonymousSemLock:
+    """A semaphore in memory that forks share, instead of in a file under /dev/shm."""
+
+    SEM_VALUE_MAX = _SemLock.SEM_VALUE_MAX
+
+    def __new__(cls, kind: int, value: int, maximum: int, *_: object) -> Any:
+        _semaphores.append(memory := mmap.mmap(-1, _SEMAPHORE_BYTES))
+        address = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+        _libc.sem_init(ctypes.c_void_p(address), 1, value)
+        return _SemLock._rebuild(address, kind, maximum, None)
+
+
+def _shared_file(name: str) -> str:
+    return os.path.join(tempfile.gettempdir(), name.lstrip("/"))
+
+
+def _start_manager(start: Any, manager: Any, arguments: Any, keywords: Any) -> None:
+    """A manager's address is a socket pair, made before it forks. Clients post a socket in."""
+    manager._address = f"manager-{len(_doors)}"
+    _doors[manager._address] = socket.socketpair()
+    start(*arguments, **keywords)
+
+
+class _Listener:
+    def __init__(self, address: str, **_: object) -> None:
+        self.address = address
+
+    def accept(self) -> Any:
+        _, [descriptor], _, _ = socket.recv_fds(_doors[self.address][0], 1, 1)
+        return multiprocessing.connection.Connection(descriptor)
+
+
+def _connect(address: str, authkey: bytes) -> Any:
+    ours, theirs = multiprocessing.Pipe()
+    with theirs:
+        socket.send_fds(_doors[address][1], [b"c"], [theirs.fileno()])
+    multiprocessing.connection.answer_challenge(ours, authkey)
+    multiprocessing.connection.deliver_challenge(ours, authkey)
+    return ours

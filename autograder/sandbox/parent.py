@@ -1,0 +1,93 @@
+"""The warm parent: `python -m autograder.sandbox.parent`, started by `Sandbox`."""
+
+import contextlib
+import gc
+import os
+import socket
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from autograder.errors import CannotConfine
+from autograder.files import remove_tree
+from autograder.sandbox import forkserver, paths, warm_up
+from autograder.sandbox.inside.server import Server
+
+Confine = Callable[[Path], int]
+
+_CANNOT_CONFINE = (
+    "This machine cannot confine students' code: {why}. Confinement needs Linux 5.13 or later, "
+    "with Landlock on and libseccomp installed. Grade in WSL2 or a Linux container or, if you "
+    "trust every submission, pass --no-sandbox."
+)
+
+
+def main() -> None:
+    control = forkserver.take_control()
+    root = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
+    try:
+        server = Server()
+        libraries, secrets, confined = forkserver.receive_trusted(control)
+        sys.path[:] = paths.libraries(secrets)
+        try:
+            confine = _prepare_confinement([*secrets, root], root) if confined else None
+        except Exception as error:
+            forkserver.send(control, CannotConfine(_CANNOT_CONFINE.format(why=error)))
+            return
+        warm_up.libraries(libraries)
+        warm_up.own_paths(server)
+        gc.collect()
+        gc.freeze()  # or each fork's first collection would copy every page
+        gc.enable()
+        forkserver.send(control, root)
+        forkserver.serve(control, partial(_become_notebook, server, confine))
+    finally:
+        remove_tree(root)
+
+
+def _prepare_confinement(secrets: list[Path], scratch: Path) -> Confine:
+    if sys.platform != "linux":
+        raise OSError(f"it runs {sys.platform}")
+    from autograder.sandbox.confine import Confinement
+
+    confine = Confinement(paths.readable(secrets)).apply
+    if not (trial := os.fork()):
+        try:
+            confine(scratch)
+            os._exit(0)
+        except OSError as error:
+            os._exit(error.errno or 1)
+    if code := os.waitstatus_to_exitcode(os.waitpid(trial, 0)[1]):
+        raise OSError(f'the kernel answered "{os.strerror(code)}"')
+    return confine
+
+
+def _become_notebook(server: Server, confine: Confine | None, channel: socket.socket) -> None:
+    scratch, folder, limits = forkserver.receive_trusted(channel)
+    _blank_descriptors(keep=channel.fileno())
+    os.chdir(folder)
+    limits.apply()
+    listeners = [confine(scratch)] if confine else []
+    socket.send_fds(channel, [os.getpid().to_bytes(4)], listeners)
+    for listener in listeners:
+        os.close(listener)
+    server.serve(channel, scratch)
+
+
+def _blank_descriptors(keep: int) -> None:
+    """Point them at /dev/null. Closing them would let a library's stale one alias a new file."""
+    inherited = [int(name) for name in os.listdir("/dev/fd")]
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for descriptor in inherited:
+        if descriptor not in (keep, nothing):
+            os.dup2(nothing, descriptor)
+    os.close(nothing)
+
+
+if __name__ == "__main__":
+    gc.disable()
+    with contextlib.suppress(*forkserver.GONE):
+        main()
+    os._exit(0)  # taking the libraries apart takes a noticeable time

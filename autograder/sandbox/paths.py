@@ -1,0 +1,63 @@
+"""Which files a student's process may read: the system and the libraries, less the secrets."""
+
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+_SYSTEM = (
+    "/bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/local/bin "
+    "/usr/local/lib /usr/local/share/fonts /etc/alternatives /etc/fonts /etc/group "
+    "/etc/ld.so.cache /etc/localtime /etc/mime.types /etc/nsswitch.conf /etc/os-release "
+    "/etc/passwd /etc/ssl/certs /etc/ssl/openssl.cnf /dev/random /dev/urandom /dev/zero "
+    "/proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu /sys/fs/cgroup"
+)
+_PYTHON = "bin lib lib64 share pyvenv.cfg"
+
+
+@dataclass(frozen=True)
+class Readable:
+    trees: tuple[str, ...]  # folders with all that is below them, and single files
+    listable: tuple[str, ...]  # folders that `import` must list, though they hold a secret
+
+
+def libraries(secrets: list[Path]) -> list[str]:
+    """`sys.path`, less the course's own folders that PYTHONPATH or an editable install put there.
+
+    Installed packages count even if they are inside a secret folder, as a course's .venv is.
+    """
+    return [
+        entry
+        for entry in sys.path
+        if entry.endswith("-packages")
+        or Path(entry).is_relative_to(Path(sys.base_prefix, sys.platlibdir))
+        or not any(map(Path(entry).resolve().is_relative_to, secrets))
+    ]
+
+
+def readable(secrets: list[Path]) -> Readable:
+    importable = {Path(entry).resolve() for entry in libraries(secrets)}
+    # Our own package carries the bundled solutions.
+    hidden = {*secrets, *(library / "autograder" for library in importable)}
+    hidden = {secret for secret in hidden if secret.exists()}
+    roots = {Path(path) for path in _SYSTEM.split()}
+    roots |= {Path(p, name) for p in (sys.prefix, sys.base_prefix) for name in _PYTHON.split()}
+    roots = {root.resolve() for root in roots | importable if root.exists()}
+    trees = {tree for root in roots for tree in _without(root, hidden)}
+    return Readable(
+        tuple(str(tree) for tree in trees if trees.isdisjoint(tree.parents)),
+        tuple(str(library) for library in (importable & roots) - trees - hidden),
+    )
+
+
+def _without(path: Path, hidden: set[Path]) -> Iterator[Path]:
+    """Landlock can only allow, so a folder that holds a secret is allowed piece by piece."""
+    if path in hidden:
+        return
+    if not any(secret.is_relative_to(path) for secret in hidden):
+        yield path
+        return
+    for entry in os.scandir(path):
+        if not entry.is_symlink():
+            yield from _without(Path(entry.path), hidden)

@@ -1,0 +1,116 @@
+"""The judge's hold on one notebook process and its copies."""
+
+import contextlib
+import pickle
+import shutil
+import socket
+import stat
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+import psutil
+
+from autograder.boundary import message
+from autograder.errors import GraderError
+from autograder.files import remove_tree
+from autograder.sandbox import forkserver, group
+from autograder.sandbox.client import Sandbox
+from autograder.sandbox.limits import MEGABYTE, Limits
+from autograder.sandbox.watch import Allowance, Watch
+
+CRASHED = "crashed Python or made it exit"
+GARBLED = "interfered with the grader's messages"
+
+_LOW_DISK = 8 * MEGABYTE
+
+
+class Died(Exception):
+    """The process is gone. The message says why, and finishes "Your code ..."."""
+
+
+class Process:
+    def __init__(
+        self, sandbox: Sandbox, files: Mapping[str, bytes], limits: Limits, copies: int
+    ) -> None:
+        """`files` are named from the notebook's folder, and may go up one level."""
+        self.limits = limits
+        with contextlib.ExitStack() as stack:
+            self._scratch = Path(tempfile.mkdtemp(dir=sandbox.root))
+            stack.callback(remove_tree, self._scratch)
+            folder = self._scratch / "notebook"
+            folder.mkdir()
+            for name, content in files.items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(content)
+
+            child = stack.enter_context(contextlib.closing(sandbox.fork()))
+            self.channel = child.channel
+            with contextlib.suppress(*forkserver.GONE):
+                forkserver.send(self.channel, (self._scratch, folder, limits))
+            greeting, listeners, _, _ = socket.recv_fds(self.channel, 4, 1)
+            if not greeting:
+                raise GraderError("A process for the notebook could not be started.")
+            self._pid = int.from_bytes(greeting)
+            listener = listeners[0] if listeners else None
+            self.watch = Watch(self._pid, listener, self._scratch, limits, copies)
+            self.watch.start()
+            stack.callback(self.watch.close)
+            self._stack = stack.pop_all()
+        self.closed = False
+
+    def close(self) -> None:
+        self.closed = True
+        self._stack.close()
+
+    def allow(self, seconds: float) -> Allowance:
+        """Start the clock for a cell or a test."""
+        self.watch.allowance = Allowance(seconds)
+        return self.watch.allowance
+
+    def has_threads(self) -> bool:
+        """Whether a copy would lack threads that the notebook has started."""
+        with contextlib.suppress(psutil.Error):
+            return psutil.Process(self._pid).num_threads() > 1
+        return False
+
+    def files(self) -> set[tuple[str, int, int]]:
+        """The scratch folder's files, in a form that changes when one of them does."""
+        found = group.entries(self._scratch).items()
+        return {(path, s.st_size, s.st_mtime_ns) for path, s in found if stat.S_ISREG(s.st_mode)}
+
+    def copy(self) -> socket.socket:
+        """Fork the notebook as it stands. The copy ends when the socket to it closes."""
+        ours, theirs = socket.socketpair()
+        self._stack.enter_context(ours)
+        with theirs:
+            self.exchange(self.channel, pickle.dumps(("copy",)), theirs)
+        return ours
+
+    def exchange(
+        self, channel: socket.socket, request: bytes, enclosed: socket.socket | None = None
+    ) -> message.Message:
+        self.watch.awaited = True
+        try:
+            forkserver.send_bytes(channel, request)
+            if enclosed:
+                socket.send_fds(channel, [b"s"], [enclosed.fileno()])
+            return message.receive(channel)
+        except forkserver.GONE:
+            raise self.died(CRASHED) from None
+        except message.Malformed:
+            raise self.died(GARBLED) from None
+        finally:
+            self.watch.awaited = False
+
+    def died(self, why: str) -> Died:
+        self.check_disk()
+        self.close()
+        if self.watch.failure:
+            raise GraderError(f"The watch on the limits failed: {self.watch.failure!r}")
+        return Died(self.watch.breach or why)
+
+    def check_disk(self) -> None:
+        """On a full disk honest code fails too, so no failure can be held against it."""
+        if shutil.disk_usage(self._scratch.parent).free < _LOW_DISK:
+            raise GraderError(f"The disk that holds {self._scratch.parent.parent} is full.")

@@ -1,0 +1,117 @@
+"""A thread in the judge that kills a notebook's processes when they pass a limit.
+
+It works from outside, so a loop in C, a swallowed exception or a blocked signal changes nothing.
+"""
+
+import os
+import select
+import shutil
+import threading
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.sandbox import group
+from autograder.sandbox.forkserver import kill_group
+from autograder.sandbox.limits import MAX_TASKS, MEGABYTE, WAITING_FACTOR, WALL_FACTOR, Limits
+
+_TICK = 0.1
+_WARM_MEMORY = 512 * MEGABYTE  # room for the libraries, which are not the student's doing
+
+
+@dataclass
+class Allowance:
+    """The time for one cell or one test."""
+
+    seconds: float
+    cpu: float = 0
+    idle: float = 0
+    started: float = field(default_factory=time.monotonic)
+
+    def overrun(self) -> str | None:
+        if self.cpu > self.seconds:
+            return f"was still computing after {self.seconds:.3g} seconds"
+        waited = self.cpu + self.idle > WAITING_FACTOR * self.seconds
+        if waited or time.monotonic() - self.started > WALL_FACTOR * max(self.seconds, 1):
+            return f"was still waiting after {WAITING_FACTOR * self.seconds:.3g} seconds"
+        return None
+
+
+class Watch(threading.Thread):
+    def __init__(
+        self, leader: int, listener: int | None, scratch: Path, limits: Limits, copies: int
+    ) -> None:
+        super().__init__(daemon=True)
+        self.allowance: Allowance | None = None
+        self.awaited = False  # whether the judge is waiting for a reply
+        self.breach: str | None = None  # why the group was killed
+        self.failure: Exception | None = None  # of the watch itself
+        self.seconds = 0.0
+        self.peak_memory = 0
+        self._leader, self._listener, self._copies = leader, listener, copies
+        self._scratch, self._limits = scratch, limits
+        self._given, self._free = group.folder_size(scratch), shutil.disk_usage(scratch).free
+        self._last = group.Usage()
+        self._charged: Allowance | None = None
+        self._woken, self._wake = os.pipe()
+
+    def close(self) -> None:
+        kill_group(self._leader)
+        os.close(self._wake)
+        self.join()
+        os.close(self._woken)
+        if self._listener is not None:
+            os.close(self._listener)
+
+    def run(self) -> None:
+        try:
+            self.breach = self._until_breach()
+        except Exception as error:
+            self.failure = error
+        finally:
+            kill_group(self._leader)
+
+    def _until_breach(self) -> str | None:
+        events = select.poll()
+        events.register(self._woken, select.POLLIN)
+        if self._listener is not None:
+            from autograder.sandbox.gate import Gate  # importable only where seccomp is
+
+            gate = Gate(self._listener, self._leader, self._copies)
+            events.register(self._listener, select.POLLIN)
+        due = time.monotonic() + _TICK
+        while True:
+            for descriptor, event in events.poll(max(0, due - time.monotonic()) * 1000):
+                if descriptor == self._woken or event & select.POLLHUP:
+                    return None
+                if not gate.answer():
+                    return f"started more than {MAX_TASKS} processes and threads"
+            if time.monotonic() >= due:
+                usage = group.usage(self._leader)
+                if breach := self._time(usage) or self._memory(usage) or self._disk(usage):
+                    return breach
+                due = time.monotonic() + _TICK
+
+    def _time(self, usage: group.Usage) -> str | None:
+        cpu, self._last = max(0, usage.cpu - self._last.cpu), usage
+        idle = _TICK if self.awaited and not (cpu or usage.running) else 0
+        self.seconds += cpu + idle / WAITING_FACTOR
+        allowance, charged, self._charged = self.allowance, self._charged, self.allowance
+        if allowance is None or allowance is not charged:  # part of this tick was another's
+            return None
+        allowance.cpu += cpu
+        allowance.idle += idle
+        return allowance.overrun() if self.awaited else None
+
+    def _memory(self, usage: group.Usage) -> str | None:
+        self.peak_memory = max(self.peak_memory, usage.largest)
+        limit = self._limits.memory * MEGABYTE + _WARM_MEMORY
+        if usage.memory > limit and group.exact_memory(self._leader) > limit:
+            return self._limits.out_of_memory
+        return None
+
+    def _disk(self, usage: group.Usage) -> str | None:
+        # Files that were deleted while open are in no folder, but the disk still fills.
+        unseen = min(usage.written, self._free - shutil.disk_usage(self._scratch).free)
+        used = max(unseen, group.folder_size(self._scratch) - self._given)
+        return self._limits.out_of_disk if used > self._limits.disk * MEGABYTE else None
