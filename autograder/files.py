@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 _CLUTTER = {"__macosx", "__pycache__", "desktop.ini", "thumbs.db"}
@@ -14,11 +14,11 @@ def is_clutter(name: str) -> bool:
     return name.startswith(".") or name.lower() in _CLUTTER
 
 
-def files_under(path: Path) -> Iterator[Path]:
-    """Every file at or below `path`, in a fixed order and without clutter."""
+def files_under(path: Path, skip: Container[str] = ()) -> Iterator[Path]:
+    """Every file at or below `path`, in order, less clutter and the children named in `skip`."""
     if path.is_dir():
         for child in sorted(path.iterdir()):
-            if not is_clutter(child.name):
+            if not is_clutter(child.name) and child.name not in skip:
                 yield from files_under(child)
     elif path.exists():
         yield path

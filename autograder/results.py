@@ -71,6 +71,7 @@ class Failure:
     expected: str = ""
     printed: str = ""
     problem: Problem | None = None
+    hint: str = ""
 
 
 @dataclass(frozen=True)
@@ -79,28 +80,47 @@ class Test:
     question: str
     title: str
     points: float
+    all_or_nothing: bool = False  # it earns only if the question's other such tests pass too
 
 
 @dataclass(frozen=True)
 class Verdict:
     test: Test
     failure: Failure | None
-
-    @property
-    def points(self) -> float:
-        return 0 if self.failure else self.test.points
+    remark: str = ""  # said of a pass
 
 
 @dataclass(frozen=True)
 class Rubric:
     tests: tuple[Test, ...]
+    manual: tuple[Test, ...] = ()  # questions that wait for a person's mark; in no sum below
+    scale: float | None = None  # otter's `points_possible`
+    threshold: float | None = None  # otter's `score_threshold`
 
     @property
     def questions(self) -> list[str]:
+        """Those that have tests."""
         return list(dict.fromkeys(test.question for test in self.tests))
+
+    @property
+    def out_of(self) -> float:
+        return self.maximum() if self.scale is None else self.scale
 
     def maximum(self, question: str | None = None) -> float:
         return _total([test.points for test in self.tests if question in (None, test.question)])
+
+    def total(self, result: "Result") -> float | None:
+        """The score on the scale of `out_of`."""
+        if (score := result.score()) is None:
+            return None
+        share = score / self.maximum() if score else 0
+        if self.threshold is not None:
+            share = round(share, 9) >= self.threshold
+        return _total([share * self.out_of])
+
+    def status(self, result: "Result") -> str:
+        is_waiting = self.manual and result.status is Status.GRADED
+        return "waiting for a mark" if is_waiting else result.status
 
 
 @dataclass(frozen=True)
@@ -115,7 +135,17 @@ class Result:
         """The points for one question or for all. None is "no score", which is not zero."""
         if self.status not in (Status.GRADED, Status.REVIEW):
             return None
-        return _total([v.points for v in self.verdicts if question in (None, v.test.question)])
+        return _total(
+            [self.earned(v) for v in self.verdicts if question in (None, v.test.question)]
+        )
+
+    def earned(self, verdict: Verdict) -> float:
+        test = verdict.test
+        spoilt = test.all_or_nothing and any(
+            other.failure and other.test.all_or_nothing and other.test.question == test.question
+            for other in self.verdicts
+        )
+        return 0 if verdict.failure or spoilt else test.points
 
     @property
     def fatal_problems(self) -> list[Problem]:

@@ -13,10 +13,10 @@ _PACKAGE = Path(__file__).parent.parent
 
 def fingerprint(job: Job) -> str:
     assignment = job.assignment
-    shared = [path for path in assignment.tests.parent.glob("*") if path.is_file()]  # conftest.py
+    others = {path.name for path in assignment.root.glob("reference/*")} - {assignment.name}
     groups = {
-        "tests": [*files_under(assignment.tests), *sorted(shared)],
-        "reference": [assignment.master.path],
+        "tests": list(files_under(assignment.tests.parent, skip=others)),
+        "reference": list(files_under(assignment.master.path.parent)),
         "grader": sorted(_PACKAGE.rglob("*.py")),
     }
     inputs = {
@@ -25,7 +25,7 @@ def fingerprint(job: Job) -> str:
         for index, path in enumerate(paths)
     }
     inputs |= {f"data {name}": path.read_bytes() for name, path in assignment.data.items()}
-    settings = assignment.seed, assignment.limits.model_dump(), job.confined
+    settings = assignment.settings.seed, assignment.limits.model_dump(), job.confined
     inputs["settings"] = ascii((settings, sys.version, _packages())).encode()
     return digest(inputs)
 

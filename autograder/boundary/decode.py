@@ -25,7 +25,6 @@ T = TypeVar("T")
 _MAX_DIGITS = 100_000
 _MAX_COLLISIONS = 100
 _MAX_FIELDS = 10_000
-_MAX_LENGTH = message.MAX_BLOB_BYTES  # of something that takes no bytes, such as a range
 _CHEAP_TAGS = {"int", "plain", "tuple", "list", "dict", "set", "frozenset", "scalar", "complex"}
 _COSTLY_TAGS = {"record", "frame", "series", "multiindex", "categorical", "extension", "zoned"}
 
@@ -46,6 +45,7 @@ class _Decoder:
         self.wrap = wrap
         self.offset = 0
         self.budget = message.MAX_VALUES
+        self.range_budget = message.MAX_VALUES + len(blob)  # a range's length takes no bytes
 
     def value(self, tree: Any, depth: int) -> Any:
         if isinstance(tree, dict):
@@ -66,6 +66,10 @@ class _Decoder:
                 key, *names = parts
                 type_name, *parameters = (_a(str, name) for name in names)
                 return self.wrap(Remote(_a(int, key), type_name, tuple(parameters)))
+            case "range" | "rangeindex":
+                self.range_budget -= len(range(*parts[:3]))
+                if self.range_budget < 0:
+                    raise TooLarge("it holds too many values")
         return _BUILDERS[tag](*parts)
 
     def array(self, dtype: str, shape: tuple[int, ...]) -> np.ndarray:
@@ -108,19 +112,6 @@ def _decimal(digits: str) -> Decimal:
     return Decimal("NaN") if number.is_snan() else number
 
 
-def _range(start: int, stop: int, step: int) -> range:
-    numbers = range(start, stop, step)
-    if numbers[message.MAX_VALUES :]:
-        raise TooLarge("it holds too many values")
-    return numbers
-
-
-def _range_index(start: int, stop: int, step: int, name: Any) -> Any:
-    if range(start, stop, step)[_MAX_LENGTH:]:
-        raise TooLarge("it has too many rows")
-    return pd.RangeIndex(start, stop, step, name=name)
-
-
 def _keys(keys: Sequence[T]) -> Sequence[T]:
     """Keys that were chosen to share a hash would take quadratic time to insert."""
     if max(Counter(map(hash, keys)).values(), default=0) > _MAX_COLLISIONS:
@@ -131,8 +122,9 @@ def _keys(keys: Sequence[T]) -> Sequence[T]:
 def _record(name: str, fields: list[str], *values: object) -> tuple[object, ...]:
     if len(_a(list, fields)) > _MAX_FIELDS:
         raise TooLarge("it has too many fields")
-    kind: Any = namedtuple(_a(str, name), [_a(str, field) for field in fields], rename=True)
-    return kind(*values)  # type: ignore[no-any-return]
+    make: Any = namedtuple  # its class is made at run time, which mypy cannot follow
+    record: tuple[object, ...] = make(_a(str, name), fields, rename=True)(*values)
+    return record
 
 
 def _objects(shape: tuple[int, ...], *values: object) -> np.ndarray:
@@ -174,8 +166,6 @@ def _series(index: Any, values: Any, name: Any = None) -> Any:
 
 
 def _frame(index: Any, labels: Any, *columns: Any) -> Any:
-    if not columns and len(index) > message.MAX_VALUES:
-        raise TooLarge("it has too many rows")
     rows = pd.RangeIndex(len(_a(pd.Index, index)))
     typed = [_series(rows, each) if _column(each).dtype == object else each for each in columns]
     frame = pd.DataFrame(dict(enumerate(typed)), index=rows, copy=False)
@@ -185,13 +175,6 @@ def _frame(index: Any, labels: Any, *columns: Any) -> Any:
 
 def _index(values: Any, name: Any) -> Any:
     return pd.Index(values, dtype=_column(values).dtype, name=name, tupleize_cols=False)
-
-
-def _stored(index: Any) -> Any:
-    """An index that is about to be spelt out, which a long range has paid nothing for."""
-    if isinstance(index, pd.RangeIndex) and len(index) > message.MAX_VALUES:
-        raise TooLarge("it has too many labels")
-    return _a(pd.Index, index)
 
 
 _BUILDERS: dict[str, Callable[..., object]] = {
@@ -208,9 +191,9 @@ _BUILDERS: dict[str, Callable[..., object]] = {
     "set": lambda *keys: set(_keys(keys)),
     "frozenset": lambda *keys: frozenset(_keys(keys)),
     "dict": lambda keys, values: dict(zip(_keys(_a(list, keys)), _a(list, values), strict=True)),
-    "range": _range,
+    "range": range,
     "objects": _objects,
-    "datetime": dt.datetime.fromisoformat,
+    "datetime": lambda text, fold: dt.datetime.fromisoformat(text).replace(fold=fold),
     "date": dt.date.fromisoformat,
     "time": dt.time.fromisoformat,
     "timedelta": dt.timedelta,
@@ -223,11 +206,13 @@ _BUILDERS: dict[str, Callable[..., object]] = {
     "zoned": _zoned,
     "extension": _extension,
     "categorical": lambda codes, categories, ordered: pd.Categorical.from_codes(
-        _column(codes), _stored(categories), _a(bool, ordered)
+        _column(codes), _a(pd.Index, categories), _a(bool, ordered)
     ),
     "index": _index,
-    "rangeindex": _range_index,
-    "multiindex": lambda *levels: pd.MultiIndex.from_arrays([_stored(each) for each in levels]),
+    "rangeindex": lambda start, stop, step, name: pd.RangeIndex(start, stop, step, name=name),
+    "multiindex": lambda *levels: pd.MultiIndex.from_arrays(
+        [_a(pd.Index, each) for each in levels]
+    ),
     "series": _series,
     "frame": _frame,
 }

@@ -114,7 +114,7 @@ class _Encoder:
             case pd.Period():
                 return self.node("period", (value.ordinal, value.freqstr))
             case dt.datetime():
-                return ["datetime", value.isoformat()]
+                return ["datetime", value.isoformat(), value.fold]
             case dt.date():
                 return ["date", value.isoformat()]
             case dt.time():

@@ -17,6 +17,15 @@ app = typer.Typer(
 )
 
 
+_Assignment = Annotated[
+    str,
+    typer.Argument(
+        metavar="ASSIGNMENT",
+        help="A name in grading.yml, or the path of an otter master notebook or autograder.zip.",
+    ),
+]
+
+
 def _print_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
@@ -81,7 +90,7 @@ def release(
 
 @app.command()
 def grade(
-    assignment: Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="A name in grading.yml.")],
+    assignment: _Assignment,
     submissions: Annotated[
         list[Path],
         typer.Argument(metavar="SUBMISSIONS...", help="Notebooks, .py files, folders or zips."),
@@ -102,13 +111,13 @@ def grade(
 ) -> None:
     """Grade submissions, and write grades.csv, feedback and a class report."""
     from autograder.cli.grade import Options, grade_class, print_summary
-    from autograder.course.layout import Course
+    from autograder.course.locate import locate
     from autograder.gradebook.store import FILENAME
 
-    course = Course.find(Path.cwd())
-    out = out or course.root / "results" / assignment
-    options = Options(out, course.root / FILENAME, jobs, time_limit, confined=not no_sandbox)
-    print_summary(grade_class(course, assignment, submissions, options), out)
+    found = locate(assignment)
+    out = out or found.root / "results" / found.name
+    options = Options(out, found.root / FILENAME, jobs, time_limit, confined=not no_sandbox)
+    print_summary(grade_class(found, submissions, options), out)
 
 
 def main() -> None:

@@ -31,11 +31,11 @@ def run_demo(out: Path) -> None:
 
 
 def _grade_samples(course: Course, name: str, options: Options) -> None:
-    samples = sample_class(course.assignment(name))
+    samples = sample_class(assignment := course.assignment(name))
     paths = [options.out / "submissions" / f"{sample.student}.ipynb" for sample in samples]
     for sample, path in zip(samples, paths, strict=True):
         write_whole(path, sample.content)
-    graded = grade_class(course, name, paths, options)
+    graded = grade_class(assignment, paths, options)
     print_summary(graded, options.out)
     print()
     for sample in samples:

@@ -11,7 +11,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from autograder.batch.judges import Job
 from autograder.course.config import LimitSettings
-from autograder.course.layout import Course
+from autograder.course.layout import Assignment
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.update import ClassResults, update
 from autograder.reports import words
@@ -31,8 +31,8 @@ class Options:
     confined: bool = True
 
 
-def grade_class(course: Course, name: str, paths: list[Path], options: Options) -> ClassResults:
-    assignment = course.assignment(name)
+def grade_class(assignment: Assignment, paths: list[Path], options: Options) -> ClassResults:
+    name = assignment.name
     limits = LimitSettings(seconds=options.seconds).over(assignment.limits)
     private = tuple(path.resolve() for path in (*paths, options.out, options.gradebook))
     job = Job(replace(assignment, limits=limits), private, options.confined)
@@ -44,7 +44,6 @@ def grade_class(course: Course, name: str, paths: list[Path], options: Options) 
             gradebook,
             job,
             deliveries,
-            course.answers(),
             jobs=options.jobs or _cores(),
             progress=lambda: bar.advance(task),
         )
@@ -53,14 +52,15 @@ def grade_class(course: Course, name: str, paths: list[Path], options: Options) 
 
 
 def print_summary(graded: ClassResults, out: Path) -> None:
-    results = graded.results
-    scores = [score for result in results.values() if (score := result.score()) is not None]
+    results, scores = graded.results, graded.totals
     line = f"{graded.title}: {len(scores)} of {len(results)} scored"
     if scores:
-        median, maximum = statistics.median(scores), graded.rubric.maximum()
+        median, maximum = statistics.median(scores), graded.rubric.out_of
         line += f", median {words.points(median)} of {words.points(maximum)}"
     print(line + (f" ({graded.reused} unchanged since the last run)." if graded.reused else "."))
 
+    if waiting := [each.question for each in graded.rubric.manual]:
+        print(f"Waiting for a mark, and not in the totals: {', '.join(waiting)}.")
     concerns = [(s, r, why) for s, r in results.items() if (why := words.concern(r))]
     concerns.sort(
         key=lambda concern: (concern[1].score() is not None, concern[1].status == "graded")

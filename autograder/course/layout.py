@@ -21,11 +21,15 @@ PARTS = config.FILENAME, "assignments", "reference", "tests/hidden"
 class Assignment:
     root: Path
     name: str
-    title: str
-    seed: int
+    settings: config.Settings  # the whole course's
     limits: LimitSettings
     master: Master
     data: dict[str, Path]  # by its path from the student's notebook
+    answers: dict[str, frozenset[str]]  # what each of the course's assignments asks for
+
+    @property
+    def title(self) -> str:
+        return self.settings.assignments[self.name].title or self.name
 
     @property
     def tests(self) -> Path:
@@ -70,13 +74,11 @@ class Course:
         own = self.settings.assignments[name]
         solution = master.read(self._master_path(name))
         limits = own.limits.over(self.settings.limits)
-        title = own.title or name
         return Assignment(
-            self.root, name, title, self.settings.seed, limits, solution, _data(solution)
+            self.root, name, self.settings, limits, solution, _data(solution), self._answers()
         )
 
-    def answers(self) -> dict[str, frozenset[str]]:
-        """What each assignment asks for, which tells whose notebook a stray one is."""
+    def _answers(self) -> dict[str, frozenset[str]]:
         found = {}
         for name in self.names:
             with contextlib.suppress(UserError):  # next month's may be half written

@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 
@@ -22,12 +22,17 @@ class ClassResults:
     results: dict[str, Result]  # by student, in order
     reused: int
 
+    @property
+    def totals(self) -> list[float]:
+        """Of those who have a score."""
+        totals = map(self.rubric.total, self.results.values())
+        return [total for total in totals if total is not None]
+
 
 def update(
     gradebook: Gradebook,
     job: Job,
     deliveries: list[Delivery],
-    answers: Mapping[str, frozenset[str]],
     *,
     jobs: int,
     progress: Callable[[], None],
@@ -48,7 +53,7 @@ def update(
         if stored and result in (None, stored):
             return stored, True
         try:
-            result = result or judges.grade(submission.choose(files, name, answers))
+            result = result or judges.grade(submission.choose(files, name, job.assignment.answers))
         except Unusable as flaw:
             result = _no_score(flaw)
         with lock:

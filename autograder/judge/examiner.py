@@ -23,6 +23,7 @@ from autograder.judge.plugin import TRIAL
 from autograder.judge.run import Line, Run
 from autograder.sandbox.client import Sandbox
 from autograder.sandbox.limits import MEGABYTE, Limits
+from autograder.sandbox.watch import Allowance
 from autograder.submissions.submission import Submission
 
 MIN_SECONDS, TIME_FACTOR = 15, 10
@@ -114,14 +115,9 @@ class Examiner:
             learn=self._learning,
         )  # fmt: skip
         forbidden = {_locate(reference(), name, case): name for name in case.forbid}
-        memory = run.limits.memory if self._learning else case.memory_mb or self._limits.memory
-        student = Student(
-            run,
-            partial(run.copy, question, at_end=at_end),
-            ("begin", forbidden, run.limits.memory - memory),
-            self._seconds(case),
-        )
-        trial = Trial(student, reference(), self.assignment.seed)
+        connect = partial(run.copy, question, at_end=at_end)
+        student = Student(run, connect, self._allowance(case), forbidden)
+        trial = Trial(student, reference(), self.assignment.settings.seed)
         random.seed(0)  # for a test that draws from these rather than from `rng`
         np.random.seed(0)
         case.item.config.stash[TRIAL] = trial
@@ -132,11 +128,12 @@ class Examiner:
         trial.error = student.stopped or trial.error
         return trial
 
-    def _seconds(self, case: Case) -> float:
+    def _allowance(self, case: Case) -> Allowance:
         if self._learning:
-            return _REFERENCE_SECONDS
+            return Allowance(self._ample.seconds, self._ample.memory)
         usual = _generous(self._test_seconds.get(case.test.id, 0))
-        return case.seconds or self.assignment.limits.seconds or usual
+        seconds = case.seconds or self.assignment.limits.seconds or usual
+        return Allowance(seconds, case.memory_mb or self._limits.memory)
 
     def _reference_copy(self, question: str) -> Line:
         self._reference = self._reference or self._start(self.solution, self._ample)

@@ -4,12 +4,13 @@ import contextlib
 import io
 import os
 import signal
+import sys
 import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, NoReturn
 
-import hypothesis
 import pytest
 
 from autograder.course.layout import Assignment
@@ -40,15 +41,6 @@ class Grader:
         tests = self._assignment.tests
         if not tests.is_dir():
             raise UserError(f"There are no hidden tests. Write them in {tests}/test_*.py.")
-        hypothesis.settings.register_profile(
-            "grading",
-            database=None,
-            deadline=None,
-            derandomize=True,
-            report_multiple_bugs=False,
-            suppress_health_check=list(hypothesis.HealthCheck),
-        )
-        hypothesis.settings.load_profile("grading")
         options = [
             *("-c", os.devnull, f"--rootdir={tests}", f"--confcutdir={tests.parent}"),
             *("--disable-plugin-autoload", "-p", "autograder.judge.plugin"),
@@ -70,12 +62,18 @@ class Grader:
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         if not session.testsfailed:
             self._started = True
+            sys.stderr = sys.__stderr__
             try:
                 self._prove(session.items)
                 self._use(self)
             except Exception as error:  # pytest would print it and carry on
                 self._error = error
         return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, nextitem: pytest.Item) -> Trial:
+        """Reached through the hook, so that pytest's wrappers see to assertions and warnings."""
+        return self._try(nextitem)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(
@@ -114,7 +112,8 @@ class Grader:
                 # Naming the session as what follows keeps its fixtures for the next student.
                 following: Any = cases[index].item if index < len(cases) else case.item.session
                 signal.setitimer(signal.ITIMER_PROF, _JUDGE_SECONDS)
-                trial = self._examiner.try_case(case, run, following)
+                self._try = partial(self._examiner.try_case, case, run)
+                trial = case.item.ihook.pytest_runtest_protocol(item=case.item, nextitem=following)
                 signal.setitimer(signal.ITIMER_PROF, 0)
                 yield case, trial
             run.finish(question)

@@ -138,15 +138,19 @@ class Party:
 
 class Student(Party):
     def __init__(
-        self, run: Run, connect: Callable[[], Line], opening: tuple[object, ...], seconds: float
+        self,
+        run: Run,
+        connect: Callable[[], Line],
+        allowance: Allowance,
+        forbidden: dict[tuple[str, str], str],
     ) -> None:
         super().__init__()
         self.run = run
         self.line: Line | None = None
-        self.allowance = Allowance(seconds)
+        self.allowance = allowance
         self.undefined: set[str] = set()
         self.stopped: Stopped | None = None  # stands even if the test swallows it
-        self._connect, self._opening = connect, opening
+        self._connect, self._forbidden = connect, forbidden
 
     def _exchange(self, request: bytes, label: str, wrap: Callable[[Remote], object]) -> Reply:
         if self.stopped:
@@ -154,8 +158,9 @@ class Student(Party):
         try:
             if self.line is None:
                 self.line = self._connect()
-                self.allowance = self.line.process.allow(self.allowance.seconds)
-                self.line.ask(*self._opening)
+                seconds, memory = self.allowance.seconds, self.allowance.memory
+                self.allowance = self.line.process.allow(seconds, memory)
+                self.line.ask("begin", self._forbidden, self.run.limits.memory - memory)
             reply = self.line.parse(self.line.exchange(request), wrap)
         except Died as death:
             message = f"`{label}` {death}."

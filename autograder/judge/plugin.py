@@ -39,7 +39,30 @@ def pytest_configure(config: pytest.Config) -> None:
     )
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, Any]:
+    """Hypothesis gives every student the same examples, and does not mind how long a call takes."""
+    if not isinstance(collector, pytest.Module) or not assignment_folder(collector.path):
+        return (yield)
+    from hypothesis import HealthCheck, settings
+
+    before = settings.get_current_profile_name()
+    settings.register_profile(
+        "autograder",
+        settings.get_profile("default"),
+        database=None,
+        deadline=None,
+        derandomize=True,
+        report_multiple_bugs=False,
+        suppress_health_check=list(HealthCheck),
+    )
+    settings.load_profile("autograder")  # `@given` reads it as the module is imported
+    try:
+        return (yield)
+    finally:
+        settings.load_profile(before)
+
+
 def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
     if not item.get_closest_marker("question"):
         return None
@@ -101,6 +124,10 @@ def rng(request: pytest.FixtureRequest) -> "np.random.Generator":
     # Hashed, so that a test that hands `rng` to a student does not hand over the course's seed.
     digest = hashlib.sha256(f"{seed} {test_id(request.node)}".encode()).digest()
     return np.random.default_rng(int.from_bytes(digest))
+
+
+def assignment_folder(test: Path) -> Path | None:
+    return next((p for p in test.parents if p.parts[-3:-1] == ("tests", "hidden")), None)
 
 
 def _trial(config: pytest.Config) -> "Trial | None":

@@ -59,7 +59,7 @@ class Line:
         except Malformed:
             raise self.process.died(GARBLED) from None
         if reply.outcome == "memory":  # what filled the memory is probably still there
-            raise self.process.died(self.process.limits.out_of_memory)
+            raise self.process.died(self.process.watch.allowance.out_of_memory)
         if reply.outcome == "raised":
             self.process.check_disk()
         return reply
@@ -130,9 +130,8 @@ class Run:
 
     def stop_forking(self, process: Process) -> bool:
         """Whether a death may be our fault: sleeping copies keep memory that the notebook freed."""
-        if not (
-            self._forks and self._sleeping and process.watch.breach == self.limits.out_of_memory
-        ):
+        is_memory = process.watch.breach == process.watch.allowance.out_of_memory
+        if not (is_memory and self._forks and self._sleeping):
             return False
         self._forks = False
         return True

@@ -9,6 +9,7 @@ from autograder.course.layout import Assignment, Course
 from autograder.errors import GraderError, UserError
 from autograder.judge.examiner import Examiner
 from autograder.judge.marks import read_cases
+from autograder.judge.plugin import assignment_folder
 from autograder.judge.run import Run
 from autograder.sandbox.client import Sandbox
 from autograder.submissions import submission
@@ -25,7 +26,8 @@ class Workbench:
 
     def run(self, item: pytest.Item, following: pytest.Item | None) -> None:
         try:
-            folder = _assignment_folder(item.path)
+            if not (folder := assignment_folder(item.path)):
+                raise UserError(f"{item.nodeid} belongs in tests/hidden/<assignment>/.")
             if folder not in self._open:
                 self._open[folder] = self._start(folder)
             examiner, run = self._open[folder]
@@ -59,19 +61,12 @@ class Workbench:
         work = examiner.solution
         if path:
             examiner.settle()
-            work = _read(config.invocation_params.dir / path, course, assignment)
+            work = _read(config.invocation_params.dir / path, assignment)
         return examiner, self._stack.enter_context(examiner.run(work))
 
 
-def _assignment_folder(test: Path) -> Path:
-    for folder in test.parents:
-        if folder.parts[-3:-1] == ("tests", "hidden"):
-            return folder
-    raise UserError(f"{test} has a `question` marker, so it belongs in tests/hidden/<assignment>/.")
-
-
-def _read(path: Path, course: Course, assignment: Assignment) -> submission.Submission:
+def _read(path: Path, assignment: Assignment) -> submission.Submission:
     delivery, *others = discover([path], assignment.name)
     if others:
         raise UserError(f"{path} holds several students' work. Give --submission one of them.")
-    return submission.choose(submission.unpack(delivery), assignment.name, course.answers())
+    return submission.choose(submission.unpack(delivery), assignment.name, assignment.answers)

@@ -30,7 +30,7 @@ def feedback(graded: ClassResults, student: str) -> bytes:
 
 def class_report(graded: ClassResults) -> bytes:
     results = graded.results.values()
-    scores = [score for result in results if (score := result.score()) is not None]
+    scores = graded.totals
     page = _TEMPLATES.get_template("report.html").render(
         graded=graded,
         scored=len(scores),

@@ -9,13 +9,15 @@ from autograder.reports.words import points
 
 def grades_csv(graded: ClassResults) -> bytes:
     """An empty cell is "no score", which is not zero."""
-    questions = graded.rubric.questions
-    maximum = points(graded.rubric.maximum())
+    rubric = graded.rubric
+    questions = list(dict.fromkeys([*rubric.questions, *(each.question for each in rubric.manual)]))
+    tested = set(rubric.questions)
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     writer.writerow(["student", *map(_as_text, questions), "total", "max", "status"])
     for student, result in graded.results.items():
-        scores = [points(result.score(question)) for question in (*questions, None)]
-        writer.writerow([_as_text(student), *scores, maximum, result.status])
+        scores = [result.score(each) if each in tested else None for each in questions]
+        numbers = map(points, [*scores, rubric.total(result), rubric.out_of])
+        writer.writerow([_as_text(student), *numbers, rubric.status(result)])
     return text.getvalue().encode()
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from autograder.errors import GraderError, UserError
+from autograder.files import remove_tree
 from autograder.sandbox import forkserver
 
 _PASSED_ON = (
@@ -40,7 +41,11 @@ class Sandbox:
             "autograder.sandbox.parent", environment | ONE_THREAD | _SETTINGS
         )
         self.fork = self._parent.fork
-        self.close = self._parent.close
+
+    def close(self) -> None:
+        self._parent.close()
+        if "root" in vars(self) and self.root.exists():  # the warm parent was killed
+            remove_tree(self.root)
 
     def prepare(self, libraries: Iterable[str], secrets: Iterable[Path], *, confined: bool) -> None:
         resolved = [secret.resolve() for secret in secrets]

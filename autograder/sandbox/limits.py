@@ -21,10 +21,6 @@ class Limits:
     disk: int = 1024
 
     @property
-    def out_of_memory(self) -> str:
-        return f"needed more than {self.memory} MB of memory"
-
-    @property
     def out_of_disk(self) -> str:
         return f"wrote more than {self.disk} MB or {MAX_FILES} files to disk"
 

@@ -41,6 +41,7 @@ def main() -> None:
         gc.collect()
         gc.freeze()  # or each fork's first collection would copy every page
         gc.enable()
+        warm_up.huge_pages()
         forkserver.send(control, root)
         forkserver.serve(control, partial(_become_notebook, server, confine))
     finally:

@@ -63,9 +63,9 @@ class Process:
         self.closed = True
         self._stack.close()
 
-    def allow(self, seconds: float) -> Allowance:
+    def allow(self, seconds: float, memory: int | None = None) -> Allowance:
         """Start the clock for a cell or a test."""
-        self.watch.allowance = Allowance(seconds)
+        self.watch.allowance = Allowance(seconds, memory or self.limits.memory)
         return self.watch.allowance
 
     def has_threads(self) -> bool:

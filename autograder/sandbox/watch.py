@@ -3,6 +3,7 @@
 It works from outside, so a loop in C, a swallowed exception or a blocked signal changes nothing.
 """
 
+import math
 import os
 import select
 import shutil
@@ -21,12 +22,17 @@ _WARM_MEMORY = 512 * MEGABYTE  # room for the libraries, which are not the stude
 
 @dataclass
 class Allowance:
-    """The time for one cell or one test."""
+    """What one cell or one test may use, and has used."""
 
     seconds: float
+    memory: int  # megabytes
     cpu: float = 0
     idle: float = 0
     started: float = field(default_factory=time.monotonic)
+
+    @property
+    def out_of_memory(self) -> str:
+        return f"needed more than {self.memory} MB of memory"
 
     def overrun(self) -> str | None:
         if self.cpu > self.seconds:
@@ -42,7 +48,7 @@ class Watch(threading.Thread):
         self, leader: int, listener: int | None, scratch: Path, limits: Limits, copies: int
     ) -> None:
         super().__init__(daemon=True)
-        self.allowance: Allowance | None = None
+        self.allowance = Allowance(math.inf, limits.memory)
         self.awaited = False  # whether the judge is waiting for a reply
         self.breach: str | None = None  # why the group was killed
         self.failure: Exception | None = None  # of the watch itself
@@ -97,7 +103,7 @@ class Watch(threading.Thread):
         idle = _TICK if self.awaited and not (cpu or usage.running) else 0
         self.seconds += cpu + idle / WAITING_FACTOR
         allowance, charged, self._charged = self.allowance, self._charged, self.allowance
-        if allowance is None or allowance is not charged:  # part of this tick was another's
+        if allowance is not charged:  # part of this tick was another's
             return None
         allowance.cpu += cpu
         allowance.idle += idle
@@ -105,9 +111,9 @@ class Watch(threading.Thread):
 
     def _memory(self, usage: group.Usage) -> str | None:
         self.peak_memory = max(self.peak_memory, usage.largest)
-        limit = self._limits.memory * MEGABYTE + _WARM_MEMORY
+        limit = self.allowance.memory * MEGABYTE + _WARM_MEMORY
         if usage.memory > limit and group.exact_memory(self._leader) > limit:
-            return self._limits.out_of_memory
+            return self.allowance.out_of_memory
         return None
 
     def _disk(self, usage: group.Usage) -> str | None:

@@ -12,11 +12,12 @@ import tempfile
 from typing import Any, NoReturn
 
 import matplotlib.pyplot as plt
-from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
 
-from autograder.sandbox.inside.cells import Step
+from autograder.notebook import Cell
+from autograder.sandbox.inside.cells import Step, plan
 
 _INSTALL = re.compile(
     r"\b(pip[\d.]*|conda|mamba|micromamba|apt|apt-get|uv)\b[^;&|]*\b(install|uninstall|update)\b"
@@ -44,6 +45,8 @@ def _nothing(*_: object, **__: object) -> None:
 
 
 class Shell(InteractiveShell):
+    _cell = 0
+
     @classmethod
     def create(cls) -> "Shell":
         config = Config(HistoryManager={"enabled": False})
@@ -52,6 +55,7 @@ class Shell(InteractiveShell):
         assert shell.display_formatter
         shell.display_formatter.format = lambda *_, **__: ({}, {})  # type: ignore[method-assign]
         shell.builtin_trap.activate()
+        shell.db = {}  # `%cd` and `%store` would write to the profile
         shell.user_ns.update(exit=_exit, quit=_exit)
         shell.magics_manager.magics["line"].update(dict.fromkeys(_IDLE_MAGICS, _nothing))
         shell._time_only_once()
@@ -61,7 +65,14 @@ class Shell(InteractiveShell):
         plt.show = lambda *_, **__: plt.close("all")  # as the inline backend does, less the drawing
         return shell
 
+    def run_cell(self, raw_cell: str, *_: Any, **__: Any) -> Any:
+        """For a cell magic that runs its body, which starts on the cell's second line."""
+        for step in plan([Cell(self._cell, "code", f"\n{raw_cell}")]):
+            self.run_step(step)
+        return ExecutionResult(None)
+
     def run_step(self, step: Step) -> None:
+        self._cell = step.cell
         try:
             if isinstance(step.statement, Exception):
                 raise step.statement
