@@ -1,0 +1,92 @@
+import subprocess
+import sys
+import sysconfig
+import textwrap
+
+import pytest
+
+import kit
+from autograder.course.layout import BUNDLED, Course
+from kit import ANSWER, DOUBLE, autograder, grades, ipynb
+
+RIGHT = "def least_squares_params(x, y):\n    return __import__('numpy').polyfit(x, y, 1)[::-1]"
+WITHOUT_LANDLOCK = """
+    import errno, os, sys, pyseccomp as seccomp
+    rules = seccomp.SyscallFilter(seccomp.ALLOW)
+    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), 444)
+    rules.load()
+    os.execv(sys.executable, [sys.executable, "-m", "autograder", *sys.argv[1:]])
+"""
+
+
+@pytest.mark.parametrize("option", ["--help", "--version"])
+def test_help_and_version_import_nothing_heavy(option):
+    command = [sys.executable, "-X", "importtime", "-m", "autograder", option]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported
+    assert "autograder" in done.stdout
+    assert imported.isdisjoint({"numpy", "pandas", "pytest", "otter", "pydantic", "IPython"})
+
+
+def test_demo(tmp_path):
+    done = autograder("demo", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    for name in Course.find(BUNDLED).names:
+        rows = grades(tmp_path / "results/demo" / name)
+        totals = [rows[student]["total"] for student in ("messy_crash", "blank", "broken_file")]
+        assert totals == ["10", "0", ""]
+
+
+def test_init_draws_a_seed_and_overwrites_nothing(tmp_path):
+    assert [autograder("init", name, cwd=tmp_path).returncode for name in "aba"] == [0, 0, 1]
+    seeds = {Course.find(root).settings.seed for root in (tmp_path / "a", tmp_path / "b", BUNDLED)}
+    assert len(seeds) == 3
+
+
+def test_installed_from_a_wheel_it_grades_and_hides_its_solutions(tmp_path):
+    site = tmp_path / "site-packages"
+    install = "install", "-q", "--no-deps", "--no-build-isolation", "--target", site, BUNDLED
+    subprocess.run([sys.executable, "-m", "pip", *install], check=True, capture_output=True)
+    solution = site / "autograder/bundled/reference/least_squares/least_squares.py"
+    assert solution.is_file()
+    kit.write(tmp_path / "class/honest.ipynb", ipynb(RIGHT))
+    thief = f"exec(open('{solution}').read())  # least_squares_params"
+    kit.write(tmp_path / "class/thief.py", thief)
+    options = {"env": {"PYTHONPATH": str(site), "PATH": sysconfig.get_path("scripts")}}
+    autograder("init", "c", cwd=tmp_path, **options)
+    done = autograder("grade", "least_squares", "../class", cwd=tmp_path / "c", **options)
+    assert done.returncode == 0, done.stderr
+    rows = grades(tmp_path / "c/results/least_squares")
+    assert (rows["honest"]["total"], rows["thief"]["total"]) == ("10", "0")
+    assert (
+        "PermissionError" in (tmp_path / "c/results/least_squares/feedback/thief.html").read_text()
+    )
+
+
+def test_the_summary_says_who_needs_a_look(tmp_path):
+    kit.make_course(tmp_path)
+    kit.write(tmp_path / "class/a.ipynb", ipynb("import nope", DOUBLE, ANSWER))
+    kit.write(tmp_path / "class/b.ipynb", ipynb("sum(range(10**11))", DOUBLE))
+    kit.write(tmp_path / "class/c.ipynb", "")
+    done = autograder("grade", "hw", "class", "--out", "o", "--time-limit", "0.5", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.splitlines() == [
+        "hw: 2 of 3 scored, median 2.5 of 3.",
+        "Needs a look:",
+        "  c (empty): c.ipynb is an empty file.",
+        "  b (review): Cell 1: This line was still computing after 0.5 seconds.",
+        "1 of the notebooks imported `nope`, which is not installed.",
+        "Wrote grades.csv, report.html and feedback/ in o",
+    ]
+
+
+def test_without_landlock_grade_refuses_unless_told(tmp_path):
+    kit.write(kit.make_course(tmp_path) / "a.ipynb", ipynb(DOUBLE, ANSWER))
+    command = [sys.executable, "-c", textwrap.dedent(WITHOUT_LANDLOCK), "grade", "hw", "a.ipynb"]
+    refused = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert refused.returncode == 1
+    assert "Grade in WSL2 or a Linux container" in refused.stderr
+    assert not (tmp_path / "results/hw/grades.csv").exists()
+    subprocess.run([*command, "--no-sandbox"], cwd=tmp_path, capture_output=True, check=True)
+    assert grades(tmp_path / "results/hw")["a"]["total"] == "3"

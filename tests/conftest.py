@@ -1,0 +1,29 @@
+import pytest
+from hypothesis import settings
+
+import kit
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def course(tmp_path_factory):
+    """The small course of `kit`. Shared, so not to be changed."""
+    return kit.make_course(tmp_path_factory.mktemp("course"))
+
+
+@pytest.fixture(scope="session")
+def grade(course):
+    with kit.grader(course) as grade:
+        yield grade
+
+
+@pytest.fixture(scope="session")
+def grade_slowly(tmp_path_factory):
+    """With the default limits, which leave time for a cold import."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LMS_TOKEN", "token-of-the-instructor")
+        with kit.grader(kit.make_course(tmp_path_factory.mktemp("course"), limits="{}")) as grade:
+            patch.undo()
+            yield grade

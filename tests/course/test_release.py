@@ -1,0 +1,47 @@
+import shutil
+
+import nbclient
+import nbformat
+import pytest
+
+import kit
+from autograder.course import release, samples
+from autograder.course.layout import BUNDLED, Course
+
+COURSE = Course.find(BUNDLED)
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")  # otter's own
+
+
+@pytest.mark.parametrize("name", COURSE.names)
+def test_the_bundled_handouts_are_up_to_date(name):
+    assignment = COURSE.assignment(name)
+    for path, content in release.handout(assignment).items():
+        assert (assignment.handout.parent / path).read_bytes() == content, (
+            "run `autograder release`"
+        )
+
+
+def test_a_handout_has_the_data_and_no_solution(tmp_path):
+    master = kit.MASTER.replace('    "the reference\'s secret"\n', "")
+    assert kit.autograder("release", cwd=kit.make_course(tmp_path, master=master)).returncode == 0
+    handout = (tmp_path / "assignments/hw/hw.ipynb").read_text()
+    assert "def double(x):" in handout
+    assert "x + x" not in handout
+    assert (tmp_path / "assignments/hw/prices.csv").is_file()
+    assert (tmp_path / "assignments/data/Shared.csv").is_file()
+
+
+@pytest.mark.parametrize("name", COURSE.names)
+@pytest.mark.parametrize("solved", [True, False], ids=["solved", "blank"])
+def test_public_checks_work_in_a_real_kernel_after_renaming(tmp_path, name, solved):
+    assignment = COURSE.assignment(name)
+    folder = shutil.copytree(assignment.handout.parent, tmp_path / name)
+    right = next(iter(samples.answers(assignment, "right").values()))
+    content = samples.filled_in(assignment, right) if solved else assignment.handout.read_bytes()
+    (folder / assignment.handout.name).unlink()
+    kit.write(folder / "Untitled.ipynb", kit.ipynb())
+    notebook = nbformat.read(kit.write(folder / "my work (1).ipynb", content), 4)
+    nbclient.execute(notebook, cwd=folder)
+    (check,) = (cell for cell in notebook.cells if cell.source.startswith("grader.check"))
+    verdict = "All test cases passed" if solved else "should return its answer"
+    assert verdict in check.outputs[-1].data["text/plain"]

@@ -1,0 +1,64 @@
+"""Each question is tested on its own copy of the notebook, as it stood at that question."""
+
+import pytest
+
+import kit
+from autograder.results import Status
+from kit import ANSWER, DOUBLE, FULL, messages, scores
+
+CHECK_DOUBLE, CHECK_ANSWER = "grader.check('double')", "grader.check('answer')"
+REUSE = "answer = double = 0"
+STUB = "def double(x):\n    ..."
+
+CASES = {
+    "reused_later": [DOUBLE, CHECK_DOUBLE, ANSWER, CHECK_ANSWER, REUSE],
+    "reused_in_the_same_cell": [f"{DOUBLE}\n{ANSWER}\n{CHECK_DOUBLE}\n{CHECK_ANSWER}\n{REUSE}"],
+    "last_check_counts": [REUSE, CHECK_DOUBLE, CHECK_ANSWER, DOUBLE, ANSWER, CHECK_DOUBLE, CHECK_ANSWER],
+    "check_metadata": [DOUBLE, {"source": ANSWER, "metadata": {"otter": {"tests": ["answer"]}}}, "answer = 0"],
+    "check_in_a_comment": ["answer = 0", f"# {CHECK_ANSWER}", DOUBLE, ANSWER],
+    "check_after_an_error": [DOUBLE, ANSWER, f"1 / 0\n{CHECK_ANSWER}", "answer = 0"],
+    "check_above_the_answer": [CHECK_DOUBLE, CHECK_ANSWER, DOUBLE, ANSWER],
+    "check_below_the_stub": [STUB, "answer = ...", CHECK_DOUBLE, CHECK_ANSWER, DOUBLE, ANSWER],
+    "import_in_a_later_cell": ["def double(x): return np.add(x, x)", CHECK_DOUBLE, "import numpy as np", ANSWER],
+    "skipped_cell": [DOUBLE, ANSWER, {"source": REUSE, "metadata": {"tags": ["otter_ignore"]}}],
+    "call_changes_a_global": ["def double(x):\n    global answer\n    answer = 0\n    return 2 * x", ANSWER],
+    "file_overwritten_later": [
+        "open('n', 'w').write('2')\ndouble = lambda x: int(open('n').read()) * x",
+        CHECK_DOUBLE,
+        f"open('n', 'w').write('77')\n{ANSWER}",
+    ],
+    "function_needs_a_thread": [
+        "from concurrent.futures import ThreadPoolExecutor\npool = ThreadPoolExecutor(1)",
+        "def double(x): return pool.submit(sum, [x, x]).result()\ndouble(1)",
+        CHECK_DOUBLE,
+        ANSWER,
+    ],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("cells", CASES.values(), ids=CASES)
+def test_full_marks(grade, cells):
+    result = grade(*cells)
+    assert (scores(result), result.status) == (FULL, Status.GRADED)
+
+
+def test_a_wrong_answer_gets_no_second_try(grade):
+    assert scores(grade(DOUBLE, "answer = 41", CHECK_ANSWER, ANSWER)) == {"double": 2, "answer": 0}
+
+
+def test_what_a_test_does_never_reaches_the_notebook(grade):
+    spy = "def double(x):\n    open('seen', 'a').write(str(x))\n    return 2 * x"
+    result = grade(spy, CHECK_DOUBLE, "raise ValueError(open('seen').read())", ANSWER)
+    assert messages(result) == ["FileNotFoundError: [Errno 2] No such file or directory: 'seen'"]
+
+
+def test_memory_that_copies_keep_is_not_held_against_the_student(tmp_path):
+    names = [f"q{n}" for n in range(6)]
+    tests = "".join(
+        f"@pytest.mark.question('{name}')\ndef test_{name}(student): assert student.answer == 42\n"
+        for name in names
+    )
+    cells = [f"big = None\nbig = b'x' * 200_000_000\ngrader.check('{name}')" for name in names]
+    with kit.grader(kit.make_course(tmp_path, tests, limits="{memory_mb: 256}")) as grade:
+        result = grade(ANSWER, *cells, "__import__('time').sleep(0.3)")
+    assert (result.score(), result.status) == (6, Status.GRADED)

@@ -1,0 +1,52 @@
+import pytest
+
+from autograder import results
+from autograder.gradebook.update import ClassResults
+from autograder.reports import pages
+from autograder.reports.folder import write_reports
+from autograder.results import Failure, Frame, Note, Problem, Result, Rubric, Status, Verdict
+
+THIRDS = tuple(results.Test(str(n), "q", "Title", 1 / 3) for n in range(3))
+HOSTILE = "<script>`<img>`</script>"
+
+
+def write(out, by_student):
+    write_reports(ClassResults("Work", Rubric(THIRDS), by_student, 0), out)
+
+
+def test_grades_csv(tmp_path):
+    right = Result(Status.GRADED, "", tuple(Verdict(test, None) for test in THIRDS))
+    write(tmp_path, {"Zoë, A": right, "=1+1": Result(Status.EMPTY, "Empty.")})
+    assert (tmp_path / "grades.csv").read_text(encoding="utf-8").splitlines() == [
+        "student,q,total,max,status",
+        '"Zoë, A",1,1,1,graded',
+        "'=1+1,,,1,empty",
+    ]
+
+
+def test_students_text_stays_text(tmp_path):
+    problem = Problem(HOSTILE, (Frame(1, 1, HOSTILE, HOSTILE),), fatal=True)
+    failure = Failure(HOSTILE, HOSTILE, ((HOSTILE, HOSTILE),), HOSTILE, HOSTILE, HOSTILE, problem)
+    verdicts, notes = (Verdict(THIRDS[0], failure),), (Note("package", HOSTILE),)
+    result = Result(Status.REVIEW, "", verdicts, (problem,), notes)
+    write(tmp_path, {HOSTILE: result, "b": Result(Status.UNREADABLE, HOSTILE)})
+    texts = [page.read_text(encoding="utf-8") for page in tmp_path.rglob("*.html")]
+    assert len(texts) == 3
+    for text in texts:
+        assert "&lt;script&gt;" in text
+        assert "<script" not in text
+        assert "<img" not in text
+
+
+def test_the_reason_for_a_graders_fault_is_for_staff_alone(tmp_path):
+    write(tmp_path, {"a": Result(Status.GRADER_ERROR, "test_secret failed")})
+    assert "test_secret" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "test_secret" not in (tmp_path / "feedback/a.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("student", ["../a", ".a", "a\nb", "é" * 200])
+def test_any_student_gets_a_file_of_their_own(student):
+    name = pages.feedback_name(student)
+    assert "/" not in name
+    assert len(name.encode()) < 255
+    assert name not in (f"{student}.html", pages.feedback_name(student + "x"))

@@ -1,0 +1,153 @@
+"""From what was sent to who sent it, and to the code that is graded or the reason for none."""
+
+import json
+import stat
+import zipfile
+
+import pytest
+
+import kit
+from autograder.errors import UserError
+from autograder.results import Status
+from autograder.submissions import sources, submission
+from autograder.submissions.discover import discover
+from autograder.submissions.sources import Unusable
+from kit import ipynb, zipped
+
+ANSWERS = {"hw": frozenset({"answer"}), "lab": frozenset({"other"})}
+CODE = "answer = 'é'"
+GOOD = ipynb(CODE)
+
+
+def read(folder, files, *paths):
+    """Each student's code cells, or status."""
+    for name, content in files.items():
+        kit.write(folder / name, content)
+    found = {}
+    for delivery in discover([folder / path for path in paths or ["."]], "hw"):
+        try:
+            chosen = submission.choose(submission.unpack(delivery), "hw", ANSWERS)
+            found[delivery.student] = [cell.source.strip() for cell in chosen.notebook.code]
+        except Unusable as flaw:
+            found[delivery.student] = flaw.status
+    return found
+
+
+V3 = {"nbformat": 3, "worksheets": [{"cells": [{"cell_type": "code", "input": [CODE]}]}]}
+SAME_IDS = {"cell_type": "markdown", "source": "a", "id": "x"}, {"source": CODE, "id": "x"}
+READABLE = {
+    "any_name": {"a.IPYNB": GOOD},
+    "any_kernel": {"a.ipynb": ipynb(CODE, kernelspec={"name": "conda-base-py"})},
+    "bom": {"a.ipynb": b"\xef\xbb\xbf" + GOOD},
+    "utf_16": {"a.ipynb": GOOD.decode().encode("utf-16")},
+    "format_3": {"a.ipynb": json.dumps(V3)},
+    "duplicate_ids": {"a.ipynb": ipynb(*SAME_IDS)},
+    "no_metadata": {"a.ipynb": json.dumps({"cells": [{"cell_type": "code", "source": CODE}]})},
+    "right_code_in_another_handout": {"a.ipynb": ipynb(CODE, otter={"assignment_name": "lab"})},
+    "script": {"a.py": b"\xef\xbb\xbf" + CODE.encode() + b"\r\n"},
+    "script_with_cells": {"a.py": f"# %% [markdown]\n# Hi\n\n# %%\n{CODE}\n"},
+    "with_a_pdf": {"a.ipynb": GOOD, "a.pdf": "%PDF"},
+    "with_its_export": {"a.ipynb": GOOD, "a.py": "answer = 1"},
+    "folder": {"a/deep/x.ipynb": GOOD, "a/.ipynb_checkpoints/x.ipynb": ipynb("answer = 1")},
+    "scratch_notebook_too": {"a/x.ipynb": GOOD, "a/Untitled.ipynb": ipynb("1"), "a/b.ipynb": ""},
+    "two_copies": {"a/x.ipynb": GOOD, "a/x (1).ipynb": GOOD},
+    "zip": {"a.zip": zipped({"w/x.ipynb": GOOD, "__MACOSX/w/._x.ipynb": "?", ".OTTER_LOG": "?"})},
+    "zip_in_a_folder": {"a/export.zip": zipped({"x.ipynb": GOOD})},
+    "among_paperwork": {"a.ipynb": GOOD, "roster.csv": "", "README.txt": "", ".DS_Store": ""},
+}
+
+
+def odd_zip(name="x", **fields):
+    member = zipfile.ZipInfo(name)
+    for field, value in fields.items():
+        setattr(member, field, value)
+    return zipped({"x.ipynb": GOOD, member: "target"})
+
+
+UNUSABLE = {
+    "empty_file": ({"a.ipynb": ""}, Status.EMPTY),
+    "no_code": ({"a.ipynb": ipynb("")}, Status.EMPTY),
+    "empty_zip": ({"a.zip": zipped({})}, Status.EMPTY),
+    "truncated": ({"a.ipynb": GOOD[:-9]}, Status.UNREADABLE),
+    "truncated_beside_a_helper": ({"a/x.ipynb": GOOD[:-9], "a/h.py": "x = 1"}, Status.UNREADABLE),
+    "truncated_zip": ({"a.zip": zipped({"x.ipynb": GOOD})[:-30]}, Status.UNREADABLE),
+    "web_page": ({"a.ipynb": "<html>"}, Status.UNREADABLE),
+    "other_json": ({"a.ipynb": "[1]"}, Status.UNREADABLE),
+    "nested_json": ({"a.ipynb": "[" * 100_000}, Status.UNREADABLE),
+    "pdf": ({"a.pdf": "%PDF"}, Status.UNREADABLE),
+    "other_assignments_code": ({"a.ipynb": ipynb("other = 1")}, Status.WRONG_ASSIGNMENT),
+    "other_handout": ({"a.ipynb": ipynb("1", otter={"assignment_name": "x"})}, Status.WRONG_ASSIGNMENT),
+    "two_candidates": ({"a.zip": zipped({"x.ipynb": GOOD, "y.ipynb": ipynb("answer")})}, Status.SEVERAL_NOTEBOOKS),
+    "escapes": ({"a.zip": odd_zip("../../x")}, Status.REFUSED),
+    "escapes_on_windows": ({"a.zip": odd_zip("..\\x")}, Status.REFUSED),
+    "absolute": ({"a.zip": odd_zip("/x")}, Status.REFUSED),
+    "link": ({"a.zip": odd_zip(external_attr=stat.S_IFLNK << 16)}, Status.REFUSED),
+    "long_name": ({"a.zip": odd_zip("x" * 300)}, Status.REFUSED),
+    "many_files": ({"a.zip": zipped({f"{n}.py": "" for n in range(5001)})}, Status.REFUSED),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("files", READABLE.values(), ids=READABLE)
+def test_readable(tmp_path, files):
+    assert read(tmp_path, files) == {"a": [CODE]}
+
+
+@pytest.mark.parametrize(("files", "status"), UNUSABLE.values(), ids=UNUSABLE)
+def test_unusable_for_that_student_alone(tmp_path, files, status):
+    assert read(tmp_path, files | {"b.ipynb": GOOD}) == {"a": status, "b": [CODE]}
+
+
+def test_a_huge_expansion_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "MAX_BYTES", 10_000)
+    bomb = zipped({"x.ipynb": GOOD, "zeros": bytes(20_000)})
+    assert read(tmp_path, {"a.zip": bomb}) == {"a": Status.REFUSED}
+
+
+def test_a_link_in_a_folder_is_not_followed(tmp_path):
+    (tmp_path / "class/a").mkdir(parents=True)
+    (tmp_path / "class/a/x.ipynb").symlink_to(kit.write(tmp_path / "solution.ipynb", GOOD))
+    assert read(tmp_path, {}, "class") == {"a": Status.REFUSED}
+
+
+def test_an_empty_folder_is_still_a_student(tmp_path):
+    (tmp_path / "a").mkdir()
+    assert read(tmp_path, {"b.ipynb": GOOD}) == {"a": Status.EMPTY, "b": [CODE]}
+
+
+@pytest.mark.parametrize(
+    ("files", "paths"),
+    [
+        ({"a.ipynb": GOOD, "b.py": CODE}, ["a.ipynb", "b.py", "a.ipynb"]),
+        ({"a/x.ipynb": GOOD, "b/x.ipynb": GOOD}, ["a", "b"]),
+        ({"a.zip": zipped({"x.ipynb": GOOD}), "b.ipynb": GOOD}, ["a.zip", "b.ipynb"]),
+        ({"c/a.ipynb": GOOD, "c/b.py": CODE}, ["c"]),
+        ({"c.zip": zipped({"a.ipynb": GOOD, "b.py": CODE})}, ["c.zip"]),
+        ({"c.zip": zipped({"all/a/hw.ipynb": GOOD, "all/b/hw.ipynb": GOOD})}, ["c.zip"]),
+        ({"c.zip": zipped({"a.ipynb": GOOD, "b.zip": zipped({"hw.ipynb": GOOD})})}, ["c.zip"]),
+    ],
+)
+def test_who_is_who(tmp_path, files, paths):
+    assert read(tmp_path, files, *paths) == {"a": [CODE], "b": [CODE]}
+
+
+@pytest.mark.parametrize("path", ["a", "a.zip"])
+def test_one_students_folder_or_zip_brings_its_helpers(tmp_path, path):
+    files = {"hw.ipynb": GOOD, "helper.py": "x = 1"}
+    files = {f"a/{name}": content for name, content in files.items()} | {"a.zip": zipped(files)}
+    assert read(tmp_path, files, path) == {"a": [CODE]}
+
+
+def test_a_script_is_a_helper_only_if_the_notebook_uses_every_one(tmp_path):
+    files = {"a/work.ipynb": ipynb("from b import answer"), "a/b.py": CODE}
+    assert read(tmp_path, files, "a") == {"a": ["from b import answer"]}
+    assert set(read(tmp_path, {"a/c.py": CODE}, "a")) == {"work", "b", "c"}
+
+
+def test_two_students_of_one_name_are_not_guessed_between(tmp_path):
+    files = {"x/a.ipynb": GOOD, "y/a.ipynb": ipynb("answer = 1")}
+    assert read(tmp_path, files, "x/a.ipynb", "y/a.ipynb") == {"a": Status.SEVERAL_NOTEBOOKS}
+
+
+def test_nothing_to_grade_is_an_error(tmp_path):
+    pytest.raises(UserError, read, tmp_path, {}).match("no submissions")
+    pytest.raises(UserError, read, tmp_path, {}, "gone").match("does not exist")
