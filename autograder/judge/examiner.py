@@ -85,7 +85,7 @@ class Examiner:
 
     @contextlib.contextmanager
     def run(self, submission: Submission) -> Iterator[Run]:
-        memory = max([self._limits.memory, *(case.memory_mb or 0 for case in self.cases)])
+        memory = max([self._limits.memory, *(case.marker.memory_mb or 0 for case in self.cases)])
         with contextlib.closing(
             self._start(submission, replace(self._limits, memory=memory))
         ) as run:
@@ -114,7 +114,7 @@ class Examiner:
             Reference, partial(self._reference_copy, question), question, self._memory,
             learn=self._learning,
         )  # fmt: skip
-        forbidden = {_locate(reference(), name, case): name for name in case.forbid}
+        forbidden = {_locate(reference(), name, case): name for name in case.marker.forbid}
         connect = partial(run.copy, question, at_end=at_end)
         student = Student(run, connect, self._allowance(case), forbidden)
         trial = Trial(student, reference(), self.assignment.settings.seed)
@@ -132,8 +132,8 @@ class Examiner:
         if self._learning:
             return Allowance(self._ample.seconds, self._ample.memory)
         usual = _generous(self._test_seconds.get(case.test.id, 0))
-        seconds = case.seconds or self.assignment.limits.seconds or usual
-        return Allowance(seconds, case.memory_mb or self._limits.memory)
+        seconds = case.marker.seconds or self.assignment.limits.seconds or usual
+        return Allowance(seconds, case.marker.memory_mb or self._limits.memory)
 
     def _reference_copy(self, question: str) -> Line:
         self._reference = self._reference or self._start(self.solution, self._ample)

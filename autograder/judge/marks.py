@@ -2,40 +2,38 @@
 
 import inspect
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 import pytest
-from pydantic import Field, ValidationError, validate_call
+from pydantic import BeforeValidator, Field, ValidationError
+from pydantic.dataclasses import dataclass as checked_dataclass
 
 from autograder.errors import UserError
 from autograder.results import Test
 
 _COLUMNS = "student", "total", "max", "status"
-_Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+_Names = Annotated[tuple[str, ...], BeforeValidator(lambda v: (v,) if isinstance(v, str) else v)]
+
+
+@checked_dataclass(frozen=True, config={"extra": "forbid"})
+class Marker:
+    """The arguments of `pytest.mark.question`."""
+
+    name: Annotated[str, Field(min_length=1)]
+    points: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 1
+    _: KW_ONLY
+    forbid: _Names = ()
+    builds_on: _Names = ()
+    seconds: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+    memory_mb: Annotated[int, Field(ge=64)] | None = None
 
 
 @dataclass(frozen=True)
 class Case:
-    """A collected test and its marker."""
-
     item: pytest.Item
     test: Test
-    forbid: tuple[str, ...]
-    seconds: float | None
-    memory_mb: int | None
-
-
-@validate_call
-def _arguments(
-    name: Annotated[str, Field(min_length=1)],
-    points: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 1,
-    *,
-    forbid: str | tuple[str, ...] = (),
-    seconds: _Positive | None = None,
-    memory_mb: Annotated[int, Field(ge=64)] | None = None,
-) -> tuple[str, float, tuple[str, ...], float | None, int | None]:
-    return name, points, (forbid,) if isinstance(forbid, str) else forbid, seconds, memory_mb
+    marker: Marker
 
 
 def test_id(item: pytest.Item) -> str:
@@ -64,16 +62,18 @@ def _mark(item: pytest.Item) -> pytest.Mark:
 
 def _case(item: pytest.Item, mark: pytest.Mark, sharers: int) -> Case:
     try:
-        question, points, *rest = _arguments(*mark.args, **mark.kwargs)
+        marker = Marker(*mark.args, **mark.kwargs)
     except ValidationError as error:
         first = error.errors()[0]
         raise UserError(
             f"{test_id(item)}: `{first['loc'][0]}` in its marker: {first['msg'].lower()}. "
             'Write it like @pytest.mark.question("name", points=2).'
         ) from None
-    if question in _COLUMNS:
-        raise UserError(f"{test_id(item)}: `{question}` is a column of grades.csv. Rename it.")
-    return Case(item, Test(test_id(item), question, _title(item), points / sharers), *rest)  # type: ignore[arg-type]
+    if marker.name in _COLUMNS:
+        raise UserError(f"{test_id(item)}: `{marker.name}` is a column of grades.csv. Rename it.")
+    return Case(
+        item, Test(test_id(item), marker.name, _title(item), marker.points / sharers), marker
+    )
 
 
 def _title(item: pytest.Item) -> str:

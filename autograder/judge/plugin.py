@@ -34,7 +34,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers",
-        "question(name, points=1, *, forbid=(), seconds=None, memory_mb=None): "
+        "question(name, points=1, *, forbid=(), builds_on=(), seconds=None, memory_mb=None): "
         "this test earns points for a question",
     )
 
