@@ -20,12 +20,14 @@ class Cell:
     kind: str
     source: str
     checks: tuple[str, ...] = ()  # questions that are tested right after this cell
+    ran_cleanly: bool = False  # by its saved outputs, the last time that its author ran it
 
 
 @dataclass(frozen=True)
 class Notebook:
     cells: tuple[Cell, ...]
     assignment: str | None = None  # as the handout's metadata names it
+    python: tuple[int, ...] = ()  # the version that it was last run on
 
     @property
     def code(self) -> list[Cell]:
@@ -34,17 +36,21 @@ class Notebook:
 
 def parse(name: str, content: bytes) -> Notebook:
     """Read an .ipynb file of format 3 or 4, or a .py file with or without `# %%` cells."""
-    document = parse_document(name, content)
+    if not name.lower().endswith(".py"):
+        return from_document(json_document(content))
+    # Split and no more: jupytext would turn a comment such as `# copy the data` into a magic.
+    sources = filter(None, re.split(r"(?m)^(?=# ?%%)", script_text(content)))
+    return Notebook(tuple(_script_cell(n, source) for n, source in enumerate(sources, 1)))
+
+
+def script_text(content: bytes) -> str:
     try:
-        return _notebook(document)
-    except (AttributeError, LookupError, TypeError) as error:
-        raise NotANotebook("is JSON, but not a Jupyter notebook") from error
+        return decode_source(content)
+    except (SyntaxError, UnicodeDecodeError, LookupError) as error:
+        raise NotANotebook("is not UTF-8 text, so Python cannot read it") from error
 
 
-def parse_document(name: str, content: bytes) -> Any:
-    """The notebook in nbformat's shape. Not validated: a flaw in it need not stop grading."""
-    if name.lower().endswith(".py"):
-        return _script(content)
+def json_document(content: bytes) -> Any:
     try:
         return json.loads(content)
     except UnicodeDecodeError as error:
@@ -53,20 +59,19 @@ def parse_document(name: str, content: bytes) -> Any:
         raise NotANotebook(f"is cut short, or is not a notebook ({error})") from error
 
 
-def _script(content: bytes) -> Any:
+def from_document(document: Any) -> Notebook:
+    """Not validated against nbformat's schema: most flaws need not stop grading."""
     try:
-        text = decode_source(content)
-    except (SyntaxError, UnicodeDecodeError, LookupError) as error:
-        raise NotANotebook("is not UTF-8 text, so Python cannot read it") from error
-    if not re.search(r"^# ?%%", text, re.MULTILINE):
-        return {"cells": [{"cell_type": "code", "source": text}]}
+        return _notebook(document)
+    except (AttributeError, LookupError, TypeError) as error:
+        raise NotANotebook("is JSON, but not a Jupyter notebook") from error
 
-    import jupytext  # slow to import, and most classes have no use for it
 
-    try:
-        return jupytext.reads(text, fmt="py:percent")
-    except Exception as error:
-        raise NotANotebook(f"has `# %%` cells that cannot be read ({error})") from error
+def _script_cell(number: int, source: str) -> Cell:
+    """Lines are counted from below the marker, as they are in an editor's cell."""
+    source = re.sub(r"^# ?%%.*\n?", "", source)
+    is_code = re.search(r"(?m)^\s*[^#\s]", source)
+    return Cell(number, "code" if is_code else "markdown", source)
 
 
 def _notebook(document: Any) -> Notebook:
@@ -74,21 +79,25 @@ def _notebook(document: Any) -> Notebook:
         cells = [cell for sheet in document["worksheets"] for cell in sheet["cells"]]
     else:
         cells = document["cells"]
+    language = (document.get("metadata") or {}).get("language_info") or {}
     assignment = _otter(document).get("assignment_name")
     return Notebook(
         tuple(_cell(number, cell) for number, cell in enumerate(cells, 1)),
         assignment if isinstance(assignment, str) else None,
+        tuple(map(int, re.findall(r"\d{1,3}", str(language.get("version", "")))[:2])),
     )
 
 
 def _cell(number: int, cell: Any) -> Cell:
     tags = (cell.get("metadata") or {}).get("tags") or ()
     skipped = _otter(cell).get("ignore") or _SKIP_TAGS.intersection(tags)
+    outputs = [each.get("output_type") for each in cell.get("outputs") or () if type(each) is dict]
     return Cell(
         number,
         "skipped" if skipped else str(cell["cell_type"]),
         "".join(cell.get("source") or cell.get("input") or ""),
         tuple(map(str, _otter(cell).get("tests") or ())),
+        bool(cell.get("execution_count")) and "error" not in outputs,
     )
 
 

@@ -72,6 +72,7 @@ class Failure:
     printed: str = ""
     problem: Problem | None = None
     hint: str = ""
+    compared: str = ""  # what the test made of `got`, if not that itself
 
 
 @dataclass(frozen=True)
@@ -81,13 +82,14 @@ class Test:
     title: str
     points: float
     all_or_nothing: bool = False  # it earns only if the question's other such tests pass too
+    hidden: bool = True
 
 
 @dataclass(frozen=True)
 class Verdict:
     test: Test
     failure: Failure | None
-    remark: str = ""  # said of a pass
+    remark: str = ""  # how the test was run, or the author's word on a pass
 
 
 @dataclass(frozen=True)

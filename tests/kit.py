@@ -107,13 +107,17 @@ def zipped(files):
     return content.getvalue()
 
 
+def grader(root, name="hw"):
+    return grader_of(Course.find(root).assignment(name))
+
+
 @contextlib.contextmanager
-def grader(root, name="hw", **options):
+def grader_of(assignment):
     """A function from cells to their result, with a real judge and sandbox behind it."""
-    with contextlib.closing(Judges(Job(Course.find(root).assignment(name), **options))) as judges:
+    with contextlib.closing(Judges(Job(assignment))) as judges:
         judges.rubric()
-        yield lambda *cells, files=None: judges.grade(
-            Submission(parse("hw.ipynb", ipynb(*cells)), files or {})
+        yield lambda *cells, files=None, **metadata: judges.grade(
+            Submission(parse("hw.ipynb", ipynb(*cells, **metadata)), files or {})
         )
 
 

@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 from autograder.batch.judges import Job
-from autograder.files import files_under
 from autograder.submissions.submission import digest
 
 _PACKAGE = Path(__file__).parent.parent
@@ -13,18 +12,10 @@ _PACKAGE = Path(__file__).parent.parent
 
 def fingerprint(job: Job) -> str:
     assignment = job.assignment
-    others = {path.name for path in assignment.root.glob("reference/*")} - {assignment.name}
-    groups = {
-        "tests": list(files_under(assignment.tests.parent, skip=others)),
-        "reference": list(files_under(assignment.master.path.parent)),
-        "grader": sorted(_PACKAGE.rglob("*.py")),
-    }
-    inputs = {
-        f"{group} {index} {path.name}": path.read_bytes()
-        for group, paths in groups.items()
-        for index, path in enumerate(paths)
-    }
-    inputs |= {f"data {name}": path.read_bytes() for name, path in assignment.data.items()}
+    paths = [*assignment.sources, *sorted(_PACKAGE.rglob("*.py"))]
+    inputs = {f"{index} {path.name}": path.read_bytes() for index, path in enumerate(paths)}
+    inputs |= {f"data {name}": content for name, content in assignment.data.items()}
+    inputs["otter"] = ascii((assignment.master.config, assignment.master.tests)).encode()
     settings = assignment.settings.seed, assignment.limits.model_dump(), job.confined
     inputs["settings"] = ascii((settings, sys.version, _packages())).encode()
     return digest(inputs)

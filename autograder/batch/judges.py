@@ -2,22 +2,14 @@
 
 import os
 import threading
-from dataclasses import dataclass
-from pathlib import Path
 
-from autograder.course.layout import Assignment
 from autograder.errors import GraderError
+from autograder.judge.task import Job as Job
+from autograder.judge.task import Task
 from autograder.results import Result, Rubric, Status
 from autograder.sandbox import forkserver
 from autograder.sandbox.client import ONE_THREAD
 from autograder.submissions.submission import Submission
-
-
-@dataclass(frozen=True)
-class Job:
-    assignment: Assignment
-    private: tuple[Path, ...] = ()  # beyond the course: the submissions and the results
-    confined: bool = True
 
 
 class Judges:
@@ -46,25 +38,25 @@ class Judges:
         return greeting
 
     def _start(self) -> Rubric | Exception:
-        job = self._job
         environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
         self._server = forkserver.ForkServer(
             "autograder.judge.server", environment | ONE_THREAD | {"PYTHONHASHSEED": "0"}
         )
-        secrets = [*job.assignment.secrets, *job.private]
         try:
-            forkserver.send(self._server.control, (job.assignment, secrets, job.confined))
+            forkserver.send(self._server.control, self._job)
             return forkserver.receive_trusted(self._server.control)  # type: ignore[no-any-return]
         except forkserver.GONE:
             return GraderError("The judge stopped while it was loading the tests.")
 
-    def grade(self, submission: Submission) -> Result:
+    def grade(
+        self, submission: Submission, question: str | None = None, *, public: bool = False
+    ) -> Result:
         self.rubric()
         assert self._server
         with self._lock:
             worker = self._idle.pop() if self._idle else self._server.fork()
         try:
-            forkserver.send(worker.channel, submission)
+            forkserver.send(worker.channel, Task(submission, question, public))
             result: Result = forkserver.receive_trusted(worker.channel)
         except forkserver.GONE:
             result = Result(Status.GRADER_ERROR, "The judge stopped while it was grading this.")

@@ -24,7 +24,7 @@ class Assignment:
     settings: config.Settings  # the whole course's
     limits: LimitSettings
     master: Master
-    data: dict[str, Path]  # by its path from the student's notebook
+    data: dict[str, bytes]  # by its path from the student's notebook
     answers: dict[str, frozenset[str]]  # what each of the course's assignments asks for
 
     @property
@@ -40,10 +40,18 @@ class Assignment:
         return self.root / "assignments" / self.name / f"{self.name}.ipynb"
 
     @property
+    def sources(self) -> list[Path]:
+        """The files, other than the data, that say how it is graded."""
+        if self.master.path.parent != self.root / "reference" / self.name:
+            return [self.master.path, *files_under(self.tests)]
+        others = {path.name for path in self.root.glob("reference/*")} - {self.name}
+        return [*files_under(self.master.path.parent), *files_under(self.tests.parent, others)]
+
+    @property
     def secrets(self) -> list[Path]:
         """Folders that student code must not read. Any of the parts may be a link."""
         parts = [self.root / part for part in PARTS]
-        return [self.root, *parts, self.tests, self.master.path.parent, BUNDLED]
+        return [self.root, *parts, self.tests, self.master.path, self.master.path.parent, BUNDLED]
 
 
 @dataclass(frozen=True)
@@ -73,10 +81,9 @@ class Course:
             )
         own = self.settings.assignments[name]
         solution = master.read(self._master_path(name))
+        data = read_files(solution, "files", "autograder_files")
         limits = own.limits.over(self.settings.limits)
-        return Assignment(
-            self.root, name, self.settings, limits, solution, _data(solution), self._answers()
-        )
+        return Assignment(self.root, name, self.settings, limits, solution, data, self._answers())
 
     def _answers(self) -> dict[str, frozenset[str]]:
         found = {}
@@ -96,17 +103,17 @@ class Course:
         return found[0]
 
 
-def _data(solution: Master) -> dict[str, Path]:
+def read_files(solution: Master, *keys: str) -> dict[str, bytes]:
+    """The files that its config lists under `keys`, by their paths from the notebook."""
     folder = solution.path.parent
-    data: dict[str, Path] = {}
-    for entry in solution.config.get("files") or ():
+    found: list[Path] = []
+    for key, entry in [(k, e) for k in keys for e in solution.config.get(k) or ()]:
         path = Path(os.path.normpath(folder / str(entry)))
-        if not path.exists() or not path.is_relative_to(folder.parent):
+        is_data = path.is_relative_to(folder.parent) and not solution.path.is_relative_to(path)
+        if not path.exists() or not is_data:
             raise UserError(
-                f"{solution.path} lists `{entry}` under `files`. Put it beside that notebook, "
-                "or in a folder next to the notebook's, such as ../data."
+                f"{solution.path} lists `{entry}` under `{key}`. That must be data beside the "
+                "notebook, or in a folder next to the notebook's, such as ../data."
             )
-        data |= {os.path.relpath(file, folder): file for file in files_under(path)}
-    if any(file == solution.path for file in data.values()):
-        raise UserError(f"{solution.path} lists its own folder under `files`. List only the data.")
-    return data
+        found += files_under(path)
+    return {os.path.relpath(path, folder): path.read_bytes() for path in found}

@@ -3,8 +3,8 @@
 import ast
 import contextlib
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,57 +14,122 @@ from autograder import notebook
 from autograder.errors import UserError
 from autograder.notebook import Cell, NotANotebook, Notebook
 
-_MARKER = re.compile(r"#\s+(assignment config|(?:begin|end)\s+\w+)", re.IGNORECASE)
+_MARKER = re.compile(r"#\s+(assignment\s+config|(?:begin|end)\s+\w+)", re.IGNORECASE)
+_FENCE = re.compile(r"^\s*```otter\s*\n(.*?)^\s*```\s*$", re.MULTILINE | re.DOTALL)
 _IGNORED = re.compile(r"(##\s*ignore\s*##|#\s*ignore)", re.IGNORECASE)
 _DEFINITION = re.compile(r"^(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
+_IMPORT = re.compile(r"^[ \t]*((?:import|from) (?:[^(\n]*\([^)]*\)|.*))", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Master:
+    """An autograder.zip is read into one of these too, with no solution."""
+
     path: Path
-    config: dict[str, Any]
-    solution: Notebook  # without the cells that hold otter's tests
+    config: dict[str, Any]  # as in `# ASSIGNMENT CONFIG`
     answers: frozenset[str]  # the questions' names, and the names that their solutions define
+    imports: dict[str, str]  # from a name that the solution imports to what it stands for
+    solution: Notebook | None = None  # without the cells that hold otter's tests
+    questions: dict[str, dict[str, Any]] = field(default_factory=dict)  # their settings
+    tests: dict[str, Any] | None = None  # otter's, unless `otter assign` has yet to make them
 
     @property
     def libraries(self) -> list[str]:
-        """What the solution imports, and so what students probably do."""
-        return [name for cell in self.solution.code for name in _imports(cell.source)]
+        """What students and otter's tests probably import."""
+        tests = [
+            t.decode(errors="replace") for t in (self.tests or {}).values() if type(t) is bytes
+        ]
+        names = [*self.imports.values(), *imports_in(tests).values()]
+        names = [name for name in names if name.partition(".")[0] != "otter"]
+        return [*names, *self.config.get("libraries", ())]
+
+    @property
+    def grading(self) -> dict[str, Any]:
+        """What otter would write to otter_config.json."""
+        generate, seed = self.config.get("generate"), self.config.get("seed") or {}
+        settings = dict(generate) if isinstance(generate, dict) else {}
+        if seed.get("variable"):
+            settings |= {"seed_variable": seed["variable"], "seed": seed.get("autograder_value")}
+        return settings | (
+            {"plugins": self.config["plugins"]} if self.config.get("plugins") else {}
+        )
 
 
-def marker(cell: Cell) -> str:
-    """ "begin question", "end tests" and so on, or nothing if the cell is not a marker."""
-    found = _MARKER.match(cell.source.strip()) if cell.kind == "raw" else None
-    return " ".join(found[1].lower().split()) if found else ""
+def document(path: Path) -> Any:
+    """In nbformat's shape, from an .ipynb file or from jupytext's percent format."""
+    if path.suffix.lower() != ".py":
+        return notebook.json_document(path.read_bytes())
+    import jupytext  # slow to import
+
+    return jupytext.reads(notebook.script_text(path.read_bytes()), fmt="py:percent")
 
 
 def read(path: Path) -> Master:
     try:
-        cells = notebook.parse(path.name, path.read_bytes()).cells
+        cells = notebook.from_document(document(path)).cells
     except NotANotebook as error:
         raise UserError(f"{path} {error}.") from None
     config: dict[str, Any] = {}
+    questions: dict[str, dict[str, Any]] = {}
     kept: list[Cell] = []
-    answers: set[str] = set()
+    defined: set[str] = set()
     block = question = ""
-    for cell in cells:
-        match marker(cell):
+    has_tests = False
+    for cell in _unfenced(cells):
+        match _marker(cell):
             case "assignment config":
-                config |= _settings(path, cell)
+                config |= _with_config_file(path, _settings(path, cell))
             case "begin question":
-                if not (question := str(_settings(path, cell).get("name", ""))):
+                settings = _settings(path, cell)
+                if not (question := str(settings.get("name", ""))):
                     raise UserError(f"{path}, cell {cell.number}: add a line like `name: q1`.")
-                answers.add(question)
+                questions[question] = settings
             case "end question":
                 kept.append(replace(cell, checks=(question,)))
             case "":
+                has_tests |= block == "begin tests"
                 if block != "begin tests" and not _IGNORED.match(cell.source):
                     kept.append(cell)
                 if block == "begin solution" and cell.kind == "code":
-                    answers.update(map("".join, _DEFINITION.findall(cell.source)))
+                    defined.update(map("".join, _DEFINITION.findall(cell.source)))
             case other:
                 block = other
-    return Master(path, config, Notebook(tuple(kept)), frozenset(answers))
+    solution = Notebook(tuple(kept))
+    imports = imports_in(cell.source for cell in solution.code)
+    answers = frozenset({*questions, *defined})
+    return Master(path, config, answers, imports, solution, questions, None if has_tests else {})
+
+
+def imports_in(sources: Iterable[str]) -> dict[str, str]:
+    """`import a.b` is listed under "a.b", which no test can mistake for a name."""
+    found: dict[str, str] = {}
+    for line in (line for source in sources for line in _IMPORT.findall(source)):
+        with contextlib.suppress(SyntaxError):  # prose in a docstring
+            match ast.parse(line).body[0]:
+                case ast.Import(names):
+                    found |= {each.asname or each.name: each.name for each in names}
+                case ast.ImportFrom(module, names):
+                    for each in names:
+                        name = f"{module}.*" if each.name == "*" else each.asname or each.name
+                        found[name] = f"{module}.{each.name}"
+    return found
+
+
+def _unfenced(cells: Iterable[Cell]) -> Iterator[Cell]:
+    """A fenced `otter` block in a text cell counts as a raw cell."""
+    for cell in cells:
+        blocks = _FENCE.findall(cell.source) if cell.kind == "markdown" else []
+        yield from [Cell(cell.number, "raw", block) for block in blocks] or [cell]
+
+
+def _marker(cell: Cell) -> str:
+    found = _MARKER.match(cell.source) if cell.kind == "raw" else None
+    return " ".join(found[1].lower().split()) if found else ""
+
+
+def _with_config_file(path: Path, settings: dict[str, Any]) -> dict[str, Any]:
+    name = settings.pop("config_file", None)
+    return dict(yaml.safe_load((path.parent / name).read_bytes())) | settings if name else settings
 
 
 def _settings(path: Path, cell: Cell) -> dict[str, Any]:
@@ -74,13 +139,3 @@ def _settings(path: Path, cell: Cell) -> dict[str, Any]:
         raise UserError(
             f"{path}, cell {cell.number}: write each line after the first as `key: value`."
         ) from None
-
-
-def _imports(source: str) -> Iterator[str]:
-    for line in re.findall(r"^\s*((?:import|from) (?:[^(\n]*\([^)]*\)|.*))", source, re.MULTILINE):
-        with contextlib.suppress(SyntaxError):  # prose in a docstring
-            match ast.parse(line).body[0]:
-                case ast.Import(names):
-                    yield from (alias.name for alias in names)
-                case ast.ImportFrom(module, names):
-                    yield from (f"{module}.{alias.name}" for alias in names)

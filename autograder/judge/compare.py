@@ -19,9 +19,19 @@ _SEQUENCES = list, tuple, range, np.ndarray, pd.Series, pd.Index, pd.api.extensi
 
 
 class Mismatch(AssertionError):
-    def __init__(self, message: str, actual: object, expected: object) -> None:
+    def __init__(self, message: str, actual: Any, expected: Any, rule: "_Comparison") -> None:
         super().__init__(message)
-        self.actual, self.expected = actual, expected
+        self.actual, self.expected, self._rule = actual, expected, rule
+
+    def repeats(self, other: "Mismatch") -> bool:
+        """Whether both got the same wrong value."""
+        return self._rule.of(other.actual, self.actual) is None
+
+    @property
+    def is_reordering(self) -> bool:
+        any_order = replace(self._rule, ordered=False)
+        is_tuple = isinstance(self.expected, tuple) and isinstance(self.actual, _SEQUENCES)
+        return is_tuple and any_order.of(self.actual, self.expected) is None
 
 
 def assert_close(
@@ -37,10 +47,11 @@ def assert_close(
     NaN equals NaN. Tuples, lists and arrays of the same values are alike. With `ordered=False`
     the items, or a table's rows and columns, may come in any order.
     """
-    if difference := _Comparison(rtol, atol, ordered).of(actual, expected):
+    rule = _Comparison(rtol, atol, ordered)
+    if difference := rule.of(actual, expected):
         place = f"At {', '.join(difference.place)}: " if difference.place else ""
         message = place + difference.what
-        raise Mismatch(f"{message[0].upper()}{message[1:]}.", actual, expected)
+        raise Mismatch(f"{message[0].upper()}{message[1:]}.", actual, expected, rule)
 
 
 def is_identical(actual: object, expected: object) -> bool:

@@ -1,40 +1,36 @@
-"""Puts an assignment's tests to a notebook. `grade` and plain `pytest` both go through here."""
+"""Puts one test to one notebook. `grade` and plain `pytest` both go through here."""
 
 import contextlib
-import math
 import random
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import PurePosixPath
+from typing import TypeVar
 
 import numpy as np
-import psutil
 import pytest
 from _pytest.runner import runtestprotocol
 
 from autograder.boundary.message import Message
 from autograder.course.layout import Assignment
 from autograder.errors import UserError
+from autograder.judge import setting
+from autograder.judge.budget import Budget
 from autograder.judge.explain import Comparison
+from autograder.judge.line import Line, StandIns
 from autograder.judge.marks import Case
+from autograder.judge.otter_cases import Check
 from autograder.judge.party import Reference, Student
 from autograder.judge.plugin import TRIAL
-from autograder.judge.run import Line, Run
+from autograder.judge.run import Run
+from autograder.results import Failure, Test
 from autograder.sandbox.client import Sandbox
-from autograder.sandbox.limits import MEGABYTE, Limits
-from autograder.sandbox.watch import Allowance
 from autograder.submissions.submission import Submission
-
-MIN_SECONDS, TIME_FACTOR = 15, 10
-MIN_MEMORY_MB, MEMORY_FACTOR = 2048, 4
-DISK_MB = 1024
-_REFERENCE_SECONDS = 1800
 
 
 @dataclass
 class Trial:
-    """One try at one test."""
+    """One try at a pytest test."""
 
     student: Student
     reference: Reference
@@ -49,75 +45,76 @@ class Trial:
         return called and self.error is None and all(report.passed for report in self.reports)
 
 
+@dataclass(frozen=True)
+class CheckTrial:
+    """One try at one of otter's cases."""
+
+    student: Student
+    failure: Failure | None
+
+    @property
+    def passed(self) -> bool:
+        return self.failure is None
+
+
+T = TypeVar("T", Trial, CheckTrial)
+
+
 class Examiner:
     def __init__(self, assignment: Assignment, sandbox: Sandbox, cases: list[Case]) -> None:
-        self.assignment, self.cases = assignment, cases
-        self.questions = list(dict.fromkeys(case.test.question for case in cases))
-        self.solution = Submission(assignment.master.solution, {})
-        self._sandbox = sandbox
-        self._data = {name: path.read_bytes() for name, path in assignment.data.items()}
+        self.assignment = assignment
+        self.budget: Budget | None = None  # until the solution has been measured
+        self.test_seconds: dict[str, float] = {}
+        self._sandbox, self._cases = sandbox, cases
+        self._stage = partial(setting.stage, assignment, sandbox.share(assignment.data))
         self._reference: Run | None = None
         self._memory: dict[bytes, Message] = {}
-        self._learning = True
-        self._test_seconds: dict[str, float] = {}
-        self._limits = Limits(
-            _REFERENCE_SECONDS, psutil.virtual_memory().total // MEGABYTE, 16 * DISK_MB
-        )
-        self._ample = self._limits
 
     def close(self) -> None:
         if self._reference:
             self._reference.close()
             self._reference = None
 
-    def settle(self, solution: Run | None = None) -> None:
-        """Fix the limits by what the solution has needed, and remember nothing from here on."""
-        self.close()
-        self._learning = False
-        chosen = self.assignment.limits
-        seconds, peak = (solution.seconds, solution.peak_memory) if solution else (0, 0)
-        memory = max(MIN_MEMORY_MB, 512 * math.ceil(MEMORY_FACTOR * peak / MEGABYTE / 512))
-        self._limits = Limits(
-            chosen.seconds or _generous(seconds),
-            chosen.memory_mb or memory,
-            chosen.disk_mb or DISK_MB,
-        )
+    def run(
+        self, submission: Submission, questions: list[str], stand_ins: StandIns | None = None
+    ) -> contextlib.closing[Run]:
+        limits = (self.budget or Budget.ample()).notebook
+        memory = max([limits.memory, *(case.marker.memory_mb or 0 for case in self._cases)])
+        stage = self._stage(submission, replace(limits, memory=memory))
+        return contextlib.closing(Run(self._sandbox, stage, questions, stand_ins))
 
-    @contextlib.contextmanager
-    def run(self, submission: Submission) -> Iterator[Run]:
-        memory = max([self._limits.memory, *(case.marker.memory_mb or 0 for case in self.cases)])
-        with contextlib.closing(
-            self._start(submission, replace(self._limits, memory=memory))
-        ) as run:
-            yield run
+    def reference(self) -> Run:
+        """The solution, run when it is first needed and kept."""
+        if not self._reference:
+            if not (solution := self.assignment.master.solution):
+                raise UserError(f"{self.assignment.master.path} has no solution to compare with.")
+            stage = self._stage(Submission(solution, {}), Budget.ample().notebook)
+            questions = list(dict.fromkeys(case.test.question for case in self._cases))
+            self._reference = Run(self._sandbox, stage, questions)
+        return self._reference
 
     def try_case(self, case: Case, run: Run, following: pytest.Item | None) -> Trial:
-        """Try again, if the first try says more about the grader's choices than about the code."""
-        at_end = False
-        while True:
-            trial = self._try(case, run, following, at_end=at_end)
-            student = trial.student
-            if self._learning:
-                self._test_seconds[case.test.id] = student.allowance.cpu
-            if trial.passed:
-                return trial
-            if student.line and run.stop_forking(student.line.process):
-                continue
-            question = case.test.question
-            if at_end or not any(run.is_defined_later(n, question) for n in student.undefined):
-                return trial
-            at_end = True
+        return self._persist(case.test, run, partial(self.try_once, case, run, following))
 
-    def _try(self, case: Case, run: Run, following: pytest.Item | None, *, at_end: bool) -> Trial:
-        question = case.test.question
-        reference = partial(
-            Reference, partial(self._reference_copy, question), question, self._memory,
-            learn=self._learning,
-        )  # fmt: skip
-        forbidden = {_locate(reference(), name, case): name for name in case.marker.forbid}
-        connect = partial(run.copy, question, at_end=at_end)
-        student = Student(run, connect, self._allowance(case), forbidden)
-        trial = Trial(student, reference(), self.assignment.settings.seed)
+    def try_check(self, check: Check, run: Run) -> CheckTrial:
+        def once(connect: Callable[[], Line]) -> CheckTrial:
+            student = Student(
+                run, connect, (self.budget or Budget.ample()).test(check.test.id), None
+            )
+            return CheckTrial(student, check.failure(student, discreet=bool(self.budget)))
+
+        return self._persist(check.test, run, once)
+
+    def try_once(
+        self, case: Case, run: Run, following: pytest.Item | None, connect: Callable[[], Line]
+    ) -> Trial:
+        marker = case.marker
+        allowance = Budget.ample().test("")
+        if self.budget:
+            allowance = self.budget.test(case.test.id, marker.seconds, marker.memory_mb)
+        forbidden = {self._locate(name, case): name for name in marker.forbid}
+        student = Student(run, connect, allowance, forbidden)
+        trial = Trial(student, self._party(marker.name), self.assignment.settings.seed)
         random.seed(0)  # for a test that draws from these rather than from `rng`
         np.random.seed(0)
         case.item.config.stash[TRIAL] = trial
@@ -128,44 +125,34 @@ class Examiner:
         trial.error = student.stopped or trial.error
         return trial
 
-    def _allowance(self, case: Case) -> Allowance:
-        if self._learning:
-            return Allowance(self._ample.seconds, self._ample.memory)
-        usual = _generous(self._test_seconds.get(case.test.id, 0))
-        seconds = case.marker.seconds or self.assignment.limits.seconds or usual
-        return Allowance(seconds, case.marker.memory_mb or self._limits.memory)
+    def _persist(self, test: Test, run: Run, once: Callable[[Callable[[], Line]], T]) -> T:
+        """Try again, if a try says more about the grader's choices than about the code."""
+        at_end = False
+        while True:
+            trial = once(partial(run.copy, test.question, at_end=at_end))
+            student = trial.student
+            if not self.budget:
+                self.test_seconds[test.id] = student.allowance.cpu
+            if trial.passed:
+                return trial
+            if student.line and run.stop_forking(student.line.process):
+                continue
+            if at_end or not any(run.is_defined_later(n, test.question) for n in student.undefined):
+                return trial
+            at_end = True
 
-    def _reference_copy(self, question: str) -> Line:
-        self._reference = self._reference or self._start(self.solution, self._ample)
-        return self._reference.copy(question)
+    def _party(self, question: str) -> Reference:
+        """It learns only from the solution's own tries, so nothing passes between students."""
+        return Reference(
+            lambda: self.reference().copy(question), question, self._memory, learn=not self.budget
+        )
 
-    def _start(self, submission: Submission, limits: Limits) -> Run:
-        files = _merge(self._data, submission.files)
-        return Run(self._sandbox, submission.notebook, files, self._data, limits, self.questions)
-
-
-def _generous(seconds: float) -> float:
-    return max(MIN_SECONDS, 5 * math.ceil(TIME_FACTOR * seconds / 5))
-
-
-def _locate(reference: Reference, name: str, case: Case) -> tuple[str, str]:
-    try:
-        return reference.ask(name, "locate", name)  # type: ignore[no-any-return]
-    except (AttributeError, ImportError, ValueError):
-        raise UserError(
-            f"{case.test.id} forbids `{name}`, which is not a function or a class. "
-            'Give its full name, like "sklearn.model_selection.train_test_split".'
-        ) from None
-
-
-def _merge(data: dict[str, bytes], own: dict[str, bytes]) -> dict[str, bytes]:
-    """The course's files, and those of the student's that are not in any other file's way."""
-    files: dict[str, bytes] = {}
-    folders: set[str] = set()
-    for name, content in (*data.items(), *own.items()):
-        parents = set(map(str, PurePosixPath(name).parents))
-        taken = name in files or name in folders or not parents.isdisjoint(files)
-        if not taken and "../notebook" not in (name, *parents):
-            files[name] = content
-            folders |= parents
-    return files
+    def _locate(self, name: str, case: Case) -> tuple[str, str]:
+        try:
+            place: tuple[str, str] = self._party(case.marker.name).ask(name, "locate", name)
+        except (AttributeError, ImportError, ValueError):
+            raise UserError(
+                f"{case.test.id} forbids `{name}`, which is not a function or a class. "
+                'Give its full name, like "sklearn.model_selection.train_test_split".'
+            ) from None
+        return place

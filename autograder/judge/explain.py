@@ -16,7 +16,7 @@ Comparison = tuple[str, object, object]  # of a failed `assert`: operator, left,
 def explain(error: BaseException, student: Student, comparison: Comparison | None) -> Failure:
     run = student.run
     if isinstance(error, MissingName):
-        return _missing(error, run)
+        return missing(error, run)
     use = _culprit(error, student)
     message, expected, problem = "", NOTHING, None
     match error:
@@ -38,11 +38,12 @@ def explain(error: BaseException, student: Student, comparison: Comparison | Non
         case _:  # pytest.fail, pytest.raises or pytest.skip
             message = re.sub(r"^DID NOT RAISE (?:<class '(.*)'>|(.*))", _no_error, str(error))
     if use.is_call and use.value is None and not isinstance(error, Stopped | RemoteError):
-        advice = "It prints its answer: `return` it instead." if use.printed else message
+        has_answer = re.search(r"[\d\[]", use.printed)  # a number or a list, not just a word
+        advice = "It prints its answer: `return` it instead." if has_answer else message
         message = f"`{use.label.partition('(')[0]}` returned `None`. {advice}"
-    got = use.value
-    if isinstance(error, Mismatch):
-        got = error.actual
+    got, compared = use.value, ""
+    if isinstance(error, Mismatch) and error.actual is not got:
+        compared = show(error.actual)
     return Failure(
         printable(message),
         printable(use.label),
@@ -51,6 +52,7 @@ def explain(error: BaseException, student: Student, comparison: Comparison | Non
         "" if expected is NOTHING else show(expected),
         printable(use.printed, 1000),
         problem,
+        compared=compared,
     )
 
 
@@ -77,7 +79,7 @@ def _no_error(found: re.Match[str]) -> str:
     return f"This should have raised {found[1] or found[2]}, but it did not."
 
 
-def _missing(error: MissingName, run: Run) -> Failure:
+def missing(error: MissingName, run: Run) -> Failure:
     name = error.wanted
     if cause := _failed_definition(name, run):
         return Failure(f"`{name}` is missing because {_where(cause)} failed.", problem=cause)

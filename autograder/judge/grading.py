@@ -1,147 +1,236 @@
-"""Inside one pytest session: collect the tests once, prove them on the reference, then grade."""
+"""From a submission to its result, once the tests have been proved on the solution."""
 
 import contextlib
-import io
-import os
-import signal
-import sys
 import traceback
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any
 
 import pytest
 
+from autograder.course import otter_api
+from autograder.course.alternatives import Alternative, alternatives
 from autograder.course.layout import Assignment
 from autograder.errors import GraderError, UserError
+from autograder.judge import hints
+from autograder.judge.budget import Budget
 from autograder.judge.examiner import Examiner, Trial
 from autograder.judge.explain import explain
+from autograder.judge.line import Line
 from autograder.judge.marks import Case, read_cases
+from autograder.judge.otter_cases import Check
+from autograder.judge.party import MissingName
 from autograder.judge.run import Run
-from autograder.results import Result, Rubric, Status, Verdict, printable
+from autograder.judge.session import Session
+from autograder.judge.stand_in import stand_ins
+from autograder.judge.task import Task
+from autograder.results import Result, Rubric, Status, Test, Verdict, printable
 from autograder.sandbox.client import Sandbox
 from autograder.submissions.submission import Submission
 
-_JUDGE_SECONDS = 300  # of the judge's own CPU time, for one test
+
+@dataclass(frozen=True)
+class _Question:
+    name: str
+    cases: list[Case]
+    checks: list[Check]
+
+    @property
+    def tests(self) -> list[Test]:
+        return [*(case.test for case in self.cases), *(check.test for check in self.checks)]
+
+    @property
+    def builds_on(self) -> set[str]:
+        return {name for case in self.cases for name in case.marker.builds_on}
 
 
 class Grader:
-    """Calls `use` once it is ready to grade. It is also the pytest plugin that gets it there."""
+    def __init__(self, assignment: Assignment, sandbox: Sandbox, session: Session) -> None:
+        self._assignment, self._session = assignment, session
+        master, cases = assignment.master, read_cases(session.items)
+        self._checks = [Check(case, master) for case in otter_api.cases(master)]
+        _ = sandbox.root  # a machine that cannot confine is refused here
+        self._examiner = Examiner(assignment, sandbox, cases)
+        self._hints = hints.Hints(
+            alternatives(assignment, "mistakes"), str(assignment.tests.parent), self._try_mistake
+        )
+        # Beside hidden pytest tests, otter cases that are worth nothing only repeat the handout.
+        priced = {check.test.question for check in self._checks if check.test.points}
+        idle = {case.test.question for case in cases} - priced
+        self._questions = self._group(
+            cases, [c for c in self._checks if c.test.question not in idle]
+        )
+        self._prove()
+        self.rubric = self._rubric()
 
-    def __init__(
-        self, assignment: Assignment, sandbox: Sandbox, use: Callable[["Grader"], None]
-    ) -> None:
-        self._assignment, self._sandbox, self._use = assignment, sandbox, use
-        self._complaints = io.StringIO()
-        self._error: Exception | None = None
-        self._started = False
-
-    def start(self) -> None:
-        tests = self._assignment.tests
-        if not tests.is_dir():
-            raise UserError(f"There are no hidden tests. Write them in {tests}/test_*.py.")
-        options = [
-            *("-c", os.devnull, f"--rootdir={tests}", f"--confcutdir={tests.parent}"),
-            *("--disable-plugin-autoload", "-p", "autograder.judge.plugin"),
-            *("-p", "no:cacheprovider", "--capture=no", "--tb=short", "--color=no"),
-        ]
-        with contextlib.redirect_stderr(self._complaints):
-            pytest.main([str(tests), *options], plugins=[self])
-        if self._error:
-            raise self._error
-        if not self._started:
-            raise UserError(
-                f"The tests in {tests} cannot be loaded.\n{self._complaints.getvalue()}"
-            )
-
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if report.failed:
-            self._complaints.write(report.longreprtext)
-
-    def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        if not session.testsfailed:
-            self._started = True
-            sys.stderr = sys.__stderr__
-            try:
-                self._prove(session.items)
-                self._use(self)
-            except Exception as error:  # pytest would print it and carry on
-                self._error = error
-        return True
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_protocol(self, nextitem: pytest.Item) -> Trial:
-        """Reached through the hook, so that pytest's wrappers see to assertions and warnings."""
-        return self._try(nextitem)
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_makereport(
-        self, item: pytest.Item, call: pytest.CallInfo[None]
-    ) -> pytest.TestReport:
-        """pytest's own report formats the traceback, which takes longer than most tests."""
-        outcome: Any = "failed" if call.excinfo else "passed"
-        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, call.when)  # type: ignore[arg-type]
-
-    def grade(self, submission: Submission) -> Result:
+    def grade(self, task: Task) -> Result:
+        questions = self._questions
+        if task.public:
+            questions = self._group([], [check for check in self._checks if not check.test.hidden])
+        questions = {n: each for n, each in questions.items() if task.question in (None, n)}
         try:
-            with self._examiner.run(submission) as run:
-                verdicts = tuple(self._verdict(*each) for each in self._trials(run))
+            return self._grade(task.submission, questions)
         except Exception as error:
             reason = str(error) if isinstance(error, GraderError) else repr(error)
             return Result(Status.GRADER_ERROR, printable(reason))
-        result = Result(Status.GRADED, "", verdicts, run.problems, tuple(run.notes))
+
+    def _grade(self, submission: Submission, questions: dict[str, _Question]) -> Result:
+        trials: dict[str, list[Trial]] = {}
+        checked: dict[str, list[Verdict]] = {}
+        with self._examiner.run(submission, list(questions)) as run:
+            for name, question in questions.items():
+                trials[name] = self._try_cases(question, run)
+                checked[name] = [self._check(check, run) for check in question.checks]
+                run.finish(name)
+        verdicts = {name: self._verdicts(questions[name], trials[name]) for name in questions}
+        wrong = {n for n in questions if any(v.failure for v in (*verdicts[n], *checked[n]))}
+        excused: dict[frozenset[str], list[_Question]] = defaultdict(list)
+        for name, question in questions.items():
+            if question.builds_on & wrong and any(map(_is_attempted_failure, trials[name])):
+                excused[frozenset(question.builds_on & wrong)].append(question)
+        for names, group in excused.items():
+            verdicts |= self._with_stand_ins(submission, names, group, verdicts)
+        ordered = tuple(verdict for n in questions for verdict in (*verdicts[n], *checked[n]))
+        result = Result(Status.GRADED, "", ordered, run.problems, tuple(run.notes))
         return replace(result, status=Status.REVIEW) if result.fatal_problems else result
 
-    def _prove(self, items: list[pytest.Item]) -> None:
-        """A test that the reference fails would mark down everyone, so grading does not start."""
-        self._examiner = examiner = Examiner(self._assignment, self._sandbox, read_cases(items))
-        with contextlib.closing(examiner), examiner.run(examiner.solution) as run:
-            skipped = [case for case, trial in self._trials(run) if _is_skipped(case, trial)]
-        examiner.cases = [case for case in examiner.cases if case not in skipped]
-        if not examiner.cases:
-            raise UserError(f"There are no tests to run in {self._assignment.tests}/test_*.py.")
-        examiner.settle(run)
-        self.rubric = Rubric(tuple(case.test for case in examiner.cases))
+    def _with_stand_ins(
+        self,
+        submission: Submission,
+        names: frozenset[str],
+        questions: list[_Question],
+        first: dict[str, list[Verdict]],
+    ) -> dict[str, list[Verdict]]:
+        """One mistake costs once: run the notebook again, with the solution's `names` in it."""
+        assert self._examiner.budget
+        seconds = self._examiner.budget.notebook.seconds
+        second = {}
+        with (
+            stand_ins(self._examiner.reference(), names, seconds) as functions,
+            self._examiner.run(submission, [each.name for each in questions], functions) as run,
+        ):
+            for question in questions:
+                again = self._verdicts(question, self._try_cases(question, run))
+                run.finish(question.name)
+                second[question.name] = [
+                    _excuse(new, names) if old.failure else old
+                    for old, new in zip(first[question.name], again, strict=True)
+                ]
+        return second
 
-    def _trials(self, run: Run) -> Iterator[tuple[Case, Trial]]:
-        signal.signal(signal.SIGPROF, _overran)
-        for question in self._examiner.questions:
-            cases = [case for case in self._examiner.cases if case.test.question == question]
-            for index, case in enumerate(cases, 1):
-                # Naming the session as what follows keeps its fixtures for the next student.
-                following: Any = cases[index].item if index < len(cases) else case.item.session
-                signal.setitimer(signal.ITIMER_PROF, _JUDGE_SECONDS)
-                self._try = partial(self._examiner.try_case, case, run)
-                trial = case.item.ihook.pytest_runtest_protocol(item=case.item, nextitem=following)
-                signal.setitimer(signal.ITIMER_PROF, 0)
-                yield case, trial
-            run.finish(question)
+    def _try_cases(self, question: _Question, run: Run, line: Line | None = None) -> list[Trial]:
+        examiner, trials = self._examiner, []
+        for index, case in enumerate(question.cases, 1):
+            # Naming the session as what follows keeps its fixtures for the next student.
+            rest: list[Any] = [*(each.item for each in question.cases[index:]), case.item.session]
+            protocol = partial(examiner.try_case, case, run, rest[0])
+            if line:
+                protocol = partial(examiner.try_once, case, run, rest[0], lambda: line)
+            trials.append(self._session.run(case.item, protocol))
+        return trials
 
-    def _verdict(self, case: Case, trial: Trial) -> Verdict:
-        if fault := trial.student.fault or trial.reference.fault:
-            raise fault
-        if trial.passed:
-            return Verdict(case.test, None)
-        if trial.error is None or isinstance(trial.error, GraderError) or not trial.student.uses:
-            raise GraderError(f"{case.test.id} failed by itself: {trial.error!r}")
-        return Verdict(case.test, explain(trial.error, trial.student, trial.comparison))
+    def _try_mistake(self, mistake: Alternative) -> list[Trial]:
+        run = self._examiner.reference()
+        line = run.copy(mistake.question).fork()
+        with line.channel:
+            line.ask("define", mistake.source)
+            return self._try_cases(self._questions[mistake.question], run, line)
+
+    def _check(self, check: Check, run: Run) -> Verdict:
+        failure = self._examiner.try_check(check, run).failure
+        return Verdict(
+            check.test, failure, "" if failure else printable(check.case.success_message)
+        )
+
+    def _verdicts(self, question: _Question, trials: list[Trial]) -> list[Verdict]:
+        verdicts = [_verdict(*each) for each in zip(question.cases, trials, strict=True)]
+        listed = self._hints.listed(question.name, trials)
+        return [
+            replace(v, failure=replace(v.failure, hint=listed or hints.slip(t))) if v.failure else v
+            for v, t in zip(verdicts, trials, strict=True)
+        ]
+
+    def _group(self, cases: list[Case], checks: list[Check]) -> dict[str, _Question]:
+        """In the solution's order."""
+        questions = {name: _Question(name, [], []) for name in self._assignment.master.questions}
+        for test in _Question("", cases, checks).tests:
+            questions.setdefault(test.question, _Question(test.question, [], []))
+        for case in cases:
+            questions[case.test.question].cases.append(case)
+        for check in checks:
+            questions[check.test.question].checks.append(check)
+        return {name: each for name, each in questions.items() if each.cases or each.checks}
+
+    def _prove(self) -> None:
+        """A test that the solution fails would mark down everyone, so grading does not start."""
+        examiner, limits = self._examiner, self._assignment.limits
+        if not (solution := self._assignment.master.solution):
+            examiner.budget = Budget(limits)
+            return
+        with (
+            contextlib.closing(examiner),
+            examiner.run(Submission(solution, {}), list(self._questions)) as run,
+        ):
+            for name, question in self._questions.items():
+                tried = zip(question.cases, self._try_cases(question, run), strict=True)
+                question.cases[:] = [case for case, trial in tried if _counts(case, trial)]
+                for check in question.checks:
+                    if failure := examiner.try_check(check, run).failure:
+                        why = [failure.message, failure.call, failure.got, failure.expected]
+                        raise _refusal(check.test, "\n".join(filter(None, why)), run)
+                run.finish(name)
+        examiner.budget = Budget(limits, run.seconds, run.peak_memory, examiner.test_seconds)
+
+    def _rubric(self) -> Rubric:
+        master = self._assignment.master
+        tests = [test for question in self._questions.values() for test in question.tests]
+        if not tests:
+            raise UserError(f"There are no tests to run. Write some in {self._assignment.tests}.")
+        for question in self._questions.values():
+            if unknown := question.builds_on - (self._questions.keys() - {question.name}):
+                raise UserError(
+                    f"`{question.name}` builds on `{min(unknown)}`, which is not another question. "
+                    "Name a question that is called after its function."
+                )
+        manual = [
+            Test(name, name, name, settings.get("points") or 1)
+            for name, settings in master.questions.items()
+            if settings.get("manual") and not any(t.question == name and t.points for t in tests)
+        ]
+        scale, threshold = map(master.grading.get, ("points_possible", "score_threshold"))
+        return Rubric(tuple(tests), tuple(manual), scale, threshold)
 
 
-def _is_skipped(case: Case, trial: Trial) -> bool:
+def _verdict(case: Case, trial: Trial) -> Verdict:
+    if fault := trial.student.fault or trial.reference.fault:
+        raise fault
     if trial.passed:
-        return False
-    if isinstance(trial.error, pytest.skip.Exception | pytest.xfail.Exception):
-        return True
-    if case.item.get_closest_marker("xfail"):
-        return True
-    cells = [f"\nIts cell {p.frames[0].cell}: {p.message}" for p in trial.student.run.problems]
-    error = "".join(traceback.format_exception_only(trial.error)).strip()
-    raise UserError(
-        f"The reference fails {case.test.id}, so nobody was graded.\n{error}{''.join(cells)}\n"
-        f"For more, run: pytest {case.item.path}"
-    )
+        return Verdict(case.test, None)
+    if trial.error is None or isinstance(trial.error, GraderError) or not trial.student.uses:
+        raise GraderError(f"{case.test.id} failed by itself: {trial.error!r}")
+    return Verdict(case.test, explain(trial.error, trial.student, trial.comparison))
 
 
-def _overran(*_: object) -> NoReturn:
-    raise GraderError(f"A test computed for more than {_JUDGE_SECONDS} seconds in the judge.")
+def _is_attempted_failure(trial: Trial) -> bool:
+    return not trial.passed and not (isinstance(trial.error, MissingName) and trial.error.is_stub)
+
+
+def _excuse(verdict: Verdict, names: frozenset[str]) -> Verdict:
+    which = " and ".join(f"`{name}`" for name in sorted(names))
+    remark = f"Tried with the solution's {which} in place of yours, so that a mistake costs once."
+    return replace(verdict, remark=remark)
+
+
+def _counts(case: Case, trial: Trial) -> bool:
+    """Of the solution's try. A test that it skips is left out for everyone."""
+    is_skipped = isinstance(trial.error, pytest.skip.Exception | pytest.xfail.Exception)
+    if trial.passed or is_skipped or case.item.get_closest_marker("xfail"):
+        return trial.passed
+    why = "".join(traceback.format_exception_only(trial.error))
+    raise _refusal(case.test, f"{why}For more, run: pytest {case.item.path}", trial.student.run)
+
+
+def _refusal(test: Test, why: str, run: Run) -> UserError:
+    cells = [f"\nIts cell {problem.frames[0].cell}: {problem.message}" for problem in run.problems]
+    return UserError(f"The reference fails {test.id}, so nobody was graded.\n{why}{''.join(cells)}")

@@ -7,26 +7,29 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import cloudpickle
 import pytest
+from pydantic import TypeAdapter
 
 from autograder.boundary.decode import decode
 from autograder.boundary.encode import encode
-from autograder.boundary.message import Message, Remote
+from autograder.boundary.message import Malformed, Message, Remote
 from autograder.errors import GraderError
 from autograder.judge import replies
 from autograder.judge.compare import is_identical
+from autograder.judge.line import Line
 from autograder.judge.remote import Handle, Record
 from autograder.judge.replies import Raised, Reply
-from autograder.judge.run import Line, Run
+from autograder.judge.run import Run
 from autograder.results import Problem, printable
-from autograder.sandbox.process import Died
+from autograder.sandbox.process import GARBLED, Died
 from autograder.sandbox.watch import Allowance
 
 __tracebackhide__ = True
 
+T = TypeVar("T")
 NOTHING = object()  # the value of a call that did not return
 
 
@@ -39,6 +42,7 @@ class Use:
     is_call: bool = False
     value: object = NOTHING
     printed: str = ""
+    changed: tuple[str, ...] = ()
 
 
 class Stopped(pytest.fail.Exception):  # type: ignore[misc,name-defined]
@@ -92,7 +96,8 @@ class Party:
         use.value, after = value if echo else (value, ())
         sent = [*zip(names, arguments, strict=True), *keywords.items()] if echo else []
         changed = [name for (name, old), new in zip(sent, after, strict=True) if _differs(old, new)]
-        return Record(use.value, use.printed, tuple(changed))
+        use.changed = tuple(changed)
+        return Record(use.value, use.printed, use.changed)
 
     def ask(self, label: str, *request: object) -> Any:
         pickler = _Pickler(content := io.BytesIO(), self)
@@ -142,15 +147,23 @@ class Student(Party):
         run: Run,
         connect: Callable[[], Line],
         allowance: Allowance,
-        forbidden: dict[tuple[str, str], str],
+        forbidden: dict[tuple[str, str], str] | None,
     ) -> None:
+        """`forbidden` is None for otter's cases, which take the copy just as it is."""
         super().__init__()
         self.run = run
         self.line: Line | None = None
         self.allowance = allowance
+        self.is_discreet = False  # whether even its notes could give a hidden test away
         self.undefined: set[str] = set()
         self.stopped: Stopped | None = None  # stands even if the test swallows it
         self._connect, self._forbidden = connect, forbidden
+
+    def fetch(self, shape: TypeAdapter[T], label: str, *request: object) -> T:
+        try:
+            return replies.checked(shape, self.ask(label, *request))
+        except Malformed:
+            raise Stopped(f"`{label}` {GARBLED}.") from None
 
     def _exchange(self, request: bytes, label: str, wrap: Callable[[Remote], object]) -> Reply:
         if self.stopped:
@@ -160,19 +173,23 @@ class Student(Party):
                 self.line = self._connect()
                 seconds, memory = self.allowance.seconds, self.allowance.memory
                 self.allowance = self.line.process.allow(seconds, memory)
-                self.line.ask("begin", self._forbidden, self.run.limits.memory - memory)
-            reply = self.line.parse(self.line.exchange(request), wrap)
+                if self._forbidden is not None:
+                    self.line.ask("begin", self._forbidden, self.run.limits.memory - memory)
+            reply = self.line.send(request, wrap)
         except Died as death:
             message = f"`{label}` {death}."
             self.stopped = Stopped(message, Problem(message, fatal=True))
             raise self.stopped from None
-        self.run.note(reply)
+        if not self.is_discreet:
+            self.run.note(reply)
         sys.stdout.write(printable(reply.printed, sys.maxsize))  # where `capsys` looks
         if reply.outcome == "missing":
             self.undefined.add(label)
         elif reply.outcome == "raised" and reply.value.undefined:
             self.undefined.add(reply.value.undefined)
         for kind, name in reply.notes:
+            if kind == "stub":
+                self.undefined.add(name)
             if kind == "forbidden":
                 self.stopped = Stopped(
                     f"`{label}` uses `{printable(name, 100)}`, which this question forbids."
@@ -204,13 +221,15 @@ class Reference(Party):
             line.process.allow(line.process.limits.seconds)
             try:
                 received = [line.exchange(each) for each in self._unsent][-1]
-                line.parse(received)
             except Died as death:
                 raise GraderError(f"The reference's `{label}` {death}.") from None
             self._unsent.clear()
             if self._learn:
                 self._memory[key] = received
-        return replies.parse(Message(received.tree, received.blob.copy()), wrap)
+        reply = replies.parse(Message(received.tree, received.blob.copy()), wrap)
+        if reply.outcome == "memory":
+            raise GraderError(f"The reference's `{label}` ran out of memory.")
+        return reply
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]

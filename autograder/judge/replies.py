@@ -14,7 +14,7 @@ from autograder.notebook import Notebook
 from autograder.results import Frame, NoteKind, Problem, printable
 
 T = TypeVar("T")
-Outcome = Literal["value", "raised", "missing", "large", "memory"]
+Outcome = Literal["value", "raised", "missing", "large", "memory", "stand in"]
 
 # Elsewhere there are exceptions that steer pytest or Hypothesis, which a student must not raise.
 _EXCEPTION_HOMES = "builtins", "json", "numpy", "pandas", "scipy", "sklearn", "statsmodels"
@@ -26,7 +26,7 @@ class Reply:
     outcome: Outcome
     value: Any
     printed: str = ""
-    notes: tuple[tuple[NoteKind | Literal["forbidden"], str], ...] = ()
+    notes: tuple[tuple[NoteKind | Literal["forbidden", "stub"], str], ...] = ()
 
 
 @dataclass(frozen=True)

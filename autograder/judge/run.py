@@ -9,23 +9,20 @@ again up to the question instead. Runs repeat exactly, because randomness is see
 """
 
 import contextlib
-import pickle
-import socket
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+import sys
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
-from autograder.boundary.message import Malformed, Message, Remote
 from autograder.errors import GraderError
 from autograder.judge import replies
-from autograder.judge.replies import Reply
-from autograder.notebook import Notebook
+from autograder.judge.line import Line, StandIns
+from autograder.judge.replies import Raised, Reply
+from autograder.judge.setting import Stage
 from autograder.results import Note, Problem, printable
 from autograder.sandbox.client import Sandbox
-from autograder.sandbox.limits import Limits
-from autograder.sandbox.process import GARBLED, Died, Process
+from autograder.sandbox.process import Died, Process
 
 NOTEBOOK_FACTOR = 20  # all cells together get this many times the limit for one
 MAX_RESTARTS = 50
@@ -43,53 +40,21 @@ _PLAN = TypeAdapter(list[_Step])
 _NAMES = TypeAdapter(list[str])
 
 
-@dataclass(frozen=True)
-class Line:
-    """A socket to the notebook process or to one of its copies."""
-
-    process: Process
-    channel: socket.socket
-
-    def exchange(self, request: bytes) -> Message:
-        return self.process.exchange(self.channel, request)
-
-    def parse(self, received: Message, wrap: Callable[[Remote], object] = lambda r: r) -> Reply:
-        try:
-            reply = replies.parse(received, wrap)
-        except Malformed:
-            raise self.process.died(GARBLED) from None
-        if reply.outcome == "memory":  # what filled the memory is probably still there
-            raise self.process.died(self.process.watch.allowance.out_of_memory)
-        if reply.outcome == "raised":
-            self.process.check_disk()
-        return reply
-
-    def ask(self, *request: object) -> Reply:
-        return self.parse(self.exchange(pickle.dumps(request)))
-
-    def fetch(self, shape: TypeAdapter[Any], *request: object) -> Any:
-        try:
-            return replies.checked(shape, self.ask(*request).value)
-        except Malformed:
-            raise self.process.died(GARBLED) from None
-
-
 class Run:
     def __init__(
         self,
         sandbox: Sandbox,
-        notebook: Notebook,
-        files: Mapping[str, bytes],
-        shipped: Iterable[str],
-        limits: Limits,
+        stage: Stage,
         questions: list[str],
+        stand_ins: StandIns | None = None,
     ) -> None:
-        self.notebook, self.limits = notebook, limits
+        self.notebook, self.limits = stage.notebook, stage.limits
         self.notes: dict[Note, None] = {}
         self.names: list[str] = []  # that are defined at the end
         self.seconds, self.peak_memory = 0.0, 0
-        self._sandbox, self._files, self._shipped = sandbox, files, list(shipped)
+        self._sandbox, self._stage, self._stand_ins = sandbox, stage, stand_ins
         self._waiting = list(questions)
+        self._ran_cleanly = {cell.number for cell in stage.cells if cell.ran_cleanly}
         self._steps: list[_Step] = []
         self._positions: dict[str, int] = {}  # how many steps come before each question
         self._end = 0
@@ -119,7 +84,7 @@ class Run:
 
     def note(self, reply: Reply) -> None:
         for kind, subject in reply.notes:
-            if kind != "forbidden" and len(self.notes) < _MAX_KEPT:
+            if kind != "forbidden" and kind != "stub" and len(self.notes) < _MAX_KEPT:
                 self.notes[Note(kind, printable(subject, 100))] = None
 
     def position(self, question: str) -> int:
@@ -168,14 +133,14 @@ class Run:
         return line if line and not line.process.closed and files <= line.process.files() else None
 
     def _fork(self, line: Line) -> Line | None:
-        return None if line.process.has_threads() else Line(line.process, line.process.copy())
+        return None if line.process.has_threads() else line.fork()
 
     def _play(self, stop: int | None = None) -> Line:
         """Run `stop` steps or, leaving copies on the way, all of them."""
         while True:
-            process = Process(self._sandbox, self._files, self.limits, 2 * len(self._waiting))
+            process = Process(self._sandbox, self._stage.files, self.limits, 2 * len(self._waiting))
             self._processes.append(process)
-            line = Line(process, process.channel)
+            line = Line(process, process.channel, self._stand_ins)
             self._load(line)
             self._at = 0
             try:
@@ -188,10 +153,10 @@ class Run:
                 self.seconds += 0 if self._ended else process.watch.seconds
 
     def _load(self, line: Line) -> None:
-        cells = [cell for cell in self.notebook.cells if cell.kind == "code" or cell.checks]
+        names = self._stand_ins.names if self._stand_ins else ()
         line.process.allow(max(self.limits.seconds, 10))
         try:
-            steps = line.fetch(_PLAN, "load", cells, self._shipped)
+            steps = line.fetch(_PLAN, "load", self._stage.cells, self._stage.shipped, names)
         except Died as death:
             raise GraderError(f"Reading the notebook's code {death}.") from None
         if not self._steps:
@@ -210,9 +175,10 @@ class Run:
                 self._stop_if_spent(index, line.process)
             if index >= self._end:
                 break
-            if step.has_code and index not in self._fatal and cell != abandoned:
+            if step.has_code and index not in self._fatal:
                 self._at = index
-                if not self._run_step(line, index):
+                raised = self._run_step(line, index, only_definitions=cell == abandoned)
+                if raised and raised.ends_cell and cell not in self._ran_cleanly:
                     abandoned = cell
             if stop is None and self._forks:
                 for question in step.checks:
@@ -223,19 +189,24 @@ class Run:
             self.names = line.fetch(_NAMES, "names")
             self._files_at_end = line.process.files()
 
-    def _run_step(self, line: Line, index: int) -> bool:
-        """Whether the rest of the cell should run."""
-        reply = line.ask("step", index)
-        if not self._ended:
+    def _run_step(self, line: Line, index: int, *, only_definitions: bool) -> Raised | None:
+        reply = line.ask("step", index, only_definitions)
+        raised: Raised | None = reply.value if reply.outcome == "raised" else None
+        if not self._ended:  # later runs come after tests have been seen, so they report nothing
             self.note(reply)
-        if reply.outcome != "raised":
-            return True
-        if not self._ended:
-            problem = reply.value.problem(self.notebook)
-            self._problems[index] = (
-                problem if problem.frames else self._problem(index, problem.message)
-            )
-        return not reply.value.ends_cell
+            if raised:
+                self._problems[index] = self._explain(raised, index)
+        return raised
+
+    def _explain(self, raised: Raised, index: int) -> Problem:
+        problem = raised.problem(self.notebook)
+        if not problem.frames:
+            problem = self._problem(index, problem.message)
+        if raised.name == "SyntaxError" and self.notebook.python > sys.version_info[:2]:
+            theirs = ".".join(map(str, self.notebook.python))
+            why = f"The notebook was written for Python {theirs}, which is newer than the grader's."
+            problem = replace(problem, message=f"{problem.message}. {why}", fatal=True)
+        return problem
 
     def _blame(self, why: str) -> None:
         if self._at in self._fatal or len(self._fatal) >= MAX_RESTARTS:

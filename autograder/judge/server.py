@@ -1,7 +1,7 @@
 """The judge: `python -m autograder.judge.server`. It prepares once, then forks one worker a core.
 
-It is sent an assignment and answers with a `Rubric`, or with the error that prevents grading.
-A worker is sent one `Submission` at a time and answers each with a `Result`.
+It is sent a `Job` and answers with a `Rubric`, or with the error that prevents grading.
+A worker is sent one `Task` at a time and answers each with a `Result`.
 """
 
 import contextlib
@@ -18,26 +18,32 @@ from autograder.sandbox.client import Sandbox
 
 if TYPE_CHECKING:
     from autograder.judge.grading import Grader
+    from autograder.judge.task import Job
 
 
 def main() -> None:
     control = forkserver.take_control()
     with contextlib.closing(Sandbox()) as sandbox, contextlib.ExitStack() as preparing:
-        assignment, secrets, confined = forkserver.receive_trusted(control)
-        sandbox.prepare(assignment.master.libraries, secrets, confined=confined)
+        job: Job = forkserver.receive_trusted(control)
+        assignment = job.assignment
+        secrets = [*assignment.secrets, *job.private]
+        sandbox.prepare(assignment.master.libraries, secrets, job.confined, job.fallback)
         preparing.enter_context(forkserver.exit_if_abandoned(control))
         os.chdir(assignment.root)
         warnings.simplefilter("ignore")
-        from autograder.judge.grading import Grader  # only now, beside the warm parent's imports
+        # Only now, so that these imports go on beside the warm parent's.
+        from autograder.judge.grading import Grader
+        from autograder.judge.session import Session
 
-        def serve(grader: Grader) -> None:
+        def serve(session: Session) -> None:
+            grader = Grader(assignment, sandbox, session)
             preparing.close()
             gc.freeze()
             forkserver.send(control, grader.rubric)
             forkserver.serve(control, partial(_work, grader))
 
         try:
-            Grader(assignment, sandbox, serve).start()
+            Session(serve).start(assignment.tests)
         except (UserError, GraderError) as error:
             forkserver.send(control, error)
 

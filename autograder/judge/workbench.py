@@ -7,8 +7,9 @@ import pytest
 
 from autograder.course.layout import Assignment, Course
 from autograder.errors import GraderError, UserError
+from autograder.judge.budget import Budget
 from autograder.judge.examiner import Examiner
-from autograder.judge.marks import read_cases
+from autograder.judge.marks import Case, read_cases
 from autograder.judge.plugin import assignment_folder
 from autograder.judge.run import Run
 from autograder.sandbox.client import Sandbox
@@ -21,7 +22,7 @@ class Workbench:
     def __init__(self, session: pytest.Session) -> None:
         self._session = session
         self._stack = contextlib.ExitStack()
-        self._open: dict[Path, tuple[Examiner, Run]] = {}
+        self._open: dict[Path, tuple[Examiner, list[Case], Run]] = {}
         self.close = self._stack.close
 
     def run(self, item: pytest.Item, following: pytest.Item | None) -> None:
@@ -30,8 +31,8 @@ class Workbench:
                 raise UserError(f"{item.nodeid} belongs in tests/hidden/<assignment>/.")
             if folder not in self._open:
                 self._open[folder] = self._start(folder)
-            examiner, run = self._open[folder]
-            case = next(case for case in examiner.cases if case.item is item)
+            examiner, cases, run = self._open[folder]
+            case = next(case for case in cases if case.item is item)
             item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
             trial = examiner.try_case(case, run, following)
         except (UserError, GraderError, Unusable) as error:
@@ -43,7 +44,7 @@ class Workbench:
             item.ihook.pytest_runtest_logreport(report=report)
         item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
 
-    def _start(self, folder: Path) -> tuple[Examiner, Run]:
+    def _start(self, folder: Path) -> tuple[Examiner, list[Case], Run]:
         config = self._session.config
         course = Course.find(folder)
         assignment = course.assignment(folder.name)
@@ -58,11 +59,13 @@ class Workbench:
         cases = read_cases([item for item in items if item.get_closest_marker("question")])
         examiner = Examiner(assignment, sandbox, cases)
         self._stack.callback(examiner.close)
-        work = examiner.solution
+        assert assignment.master.solution
+        work = submission.Submission(assignment.master.solution, {})
         if path:
-            examiner.settle()
+            examiner.budget = Budget(assignment.limits)
             work = _read(config.invocation_params.dir / path, assignment)
-        return examiner, self._stack.enter_context(examiner.run(work))
+        questions = list(dict.fromkeys(case.test.question for case in cases))
+        return examiner, cases, self._stack.enter_context(examiner.run(work, questions))
 
 
 def _read(path: Path, assignment: Assignment) -> submission.Submission:

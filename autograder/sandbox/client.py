@@ -2,14 +2,18 @@
 
 import contextlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from autograder.errors import GraderError, UserError
-from autograder.files import remove_tree
+from autograder.files import remove_tree, write_whole
 from autograder.sandbox import forkserver
 
+Fallback = Literal["refuse", "other user", "unconfined"]  # on a machine that cannot confine
+
+SHARED = "shared"  # the one folder in `root` that every notebook can read
 _PASSED_ON = (
     *("HOME", "LD_LIBRARY_PATH", "MPLCONFIGDIR", "PYTHONPATH", "PYTHONUSERBASE", "TMPDIR"),
     *("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "XDG_CACHE_HOME"),
@@ -47,10 +51,23 @@ class Sandbox:
         if "root" in vars(self) and self.root.exists():  # the warm parent was killed
             remove_tree(self.root)
 
-    def prepare(self, libraries: Iterable[str], secrets: Iterable[Path], *, confined: bool) -> None:
+    def prepare(
+        self,
+        libraries: Iterable[str],
+        secrets: Iterable[Path],
+        confined: bool,
+        fallback: Fallback = "refuse",
+    ) -> None:
         resolved = [secret.resolve() for secret in secrets]
         with contextlib.suppress(*forkserver.GONE):  # `root` will say so
-            forkserver.send(self._parent.control, (list(libraries), resolved, confined))
+            forkserver.send(self._parent.control, (list(libraries), resolved, confined, fallback))
+
+    def share(self, files: Mapping[str, bytes]) -> list[str]:
+        """Put files where notebooks can read but not change them, and return their paths."""
+        paths = [self.root / SHARED / str(n) / Path(name).name for n, name in enumerate(files)]
+        for path, content in zip(paths, files.values(), strict=True):
+            write_whole(path, content)
+        return list(map(str, paths))
 
     @cached_property
     def root(self) -> Path:

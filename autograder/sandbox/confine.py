@@ -23,7 +23,7 @@ _libc = ctypes.CDLL(None, use_errno=True)
 class Confinement:
     """Prepared once in the warm parent, and applied in each fork."""
 
-    def __init__(self, readable: Readable) -> None:
+    def __init__(self, readable: Readable, shared: Path) -> None:
         ctypes.set_errno(0)  # the landlock package takes a stale errno for a failure
         self._handled = FSAccess.all()
         self._writable = self._handled & ~(FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK)
@@ -32,6 +32,7 @@ class Confinement:
             *((path, file | FSAccess.READ_DIR) for path in readable.trees if os.path.isdir(path)),
             *((path, file) for path in readable.trees if not os.path.isdir(path)),
             *((path, FSAccess.READ_DIR) for path in readable.listable),
+            (str(shared), FSAccess.READ_FILE),
             ("/proc/self", FSAccess.READ_FILE | FSAccess.READ_DIR),
             (os.devnull, FSAccess.all_file()),
         ]

@@ -13,9 +13,11 @@ from pathlib import Path
 from autograder.errors import CannotConfine
 from autograder.files import remove_tree
 from autograder.sandbox import forkserver, paths, warm_up
+from autograder.sandbox.client import SHARED
 from autograder.sandbox.inside.server import Server
+from autograder.sandbox.other_user import become_other_user
 
-Confine = Callable[[Path], int]
+Confine = Callable[[Path], int | None]
 
 _CANNOT_CONFINE = (
     "This machine cannot confine students' code: {why}. Confinement needs Linux 5.13 or later, "
@@ -28,16 +30,20 @@ def main() -> None:
     control = forkserver.take_control()
     root = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
     try:
+        (root / SHARED).mkdir()
         server = Server()
-        libraries, secrets, confined = forkserver.receive_trusted(control)
+        libraries, secrets, confined, fallback = forkserver.receive_trusted(control)
         sys.path[:] = paths.libraries(secrets)
         try:
             confine = _prepare_confinement([*secrets, root], root) if confined else None
         except Exception as error:
-            forkserver.send(control, CannotConfine(_CANNOT_CONFINE.format(why=error)))
-            return
+            if fallback == "refuse" or (fallback == "other user" and os.geteuid()):
+                forkserver.send(control, CannotConfine(_CANNOT_CONFINE.format(why=error)))
+                return
+            confine = become_other_user if fallback == "other user" else None
         warm_up.libraries(libraries)
         warm_up.own_paths(server)
+        server.otter_cases.pristine.remember()
         gc.collect()
         gc.freeze()  # or each fork's first collection would copy every page
         gc.enable()
@@ -53,7 +59,7 @@ def _prepare_confinement(secrets: list[Path], scratch: Path) -> Confine:
         raise OSError(f"it runs {sys.platform}")
     from autograder.sandbox.confine import Confinement
 
-    confine = Confinement(paths.readable(secrets)).apply
+    confine = Confinement(paths.readable(secrets), scratch / SHARED).apply
     if not (trial := os.fork()):
         try:
             confine(scratch)
@@ -70,7 +76,7 @@ def _become_notebook(server: Server, confine: Confine | None, channel: socket.so
     _blank_descriptors(keep=channel.fileno())
     os.chdir(folder)
     limits.apply()
-    listeners = [confine(scratch)] if confine else []
+    listeners = [each for each in [confine(scratch) if confine else None] if each is not None]
     socket.send_fds(channel, [os.getpid().to_bytes(4)], listeners)
     for listener in listeners:
         os.close(listener)

@@ -19,6 +19,7 @@ from autograder.sandbox.client import Sandbox
 from autograder.sandbox.limits import MEGABYTE, Limits
 from autograder.sandbox.watch import Allowance, Watch
 
+FOLDER = "notebook"  # the working directory, inside the scratch folder
 CRASHED = "crashed Python or made it exit"
 GARBLED = "interfered with the grader's messages"
 
@@ -38,7 +39,7 @@ class Process:
         with contextlib.ExitStack() as stack:
             self._scratch = Path(tempfile.mkdtemp(dir=sandbox.root))
             stack.callback(remove_tree, self._scratch)
-            folder = self._scratch / "notebook"
+            folder = self._scratch / FOLDER
             folder.mkdir()
             for name, content in files.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -79,17 +80,19 @@ class Process:
         found = group.entries(self._scratch).items()
         return {(path, s.st_size, s.st_mtime_ns) for path, s in found if stat.S_ISREG(s.st_mode)}
 
-    def copy(self) -> socket.socket:
-        """Fork the notebook as it stands. The copy ends when the socket to it closes."""
+    def copy(self, channel: socket.socket) -> socket.socket:
+        """Fork the process at the end of `channel`. The copy ends when the socket to it closes."""
         ours, theirs = socket.socketpair()
         self._stack.enter_context(ours)
         with theirs:
-            self.exchange(self.channel, pickle.dumps(("copy",)), theirs)
+            self.exchange(channel, pickle.dumps(("copy",)), theirs)
         return ours
 
     def exchange(
         self, channel: socket.socket, request: bytes, enclosed: socket.socket | None = None
     ) -> message.Message:
+        if self.closed:
+            raise Died(self.watch.breach or CRASHED)
         self.watch.awaited = True
         try:
             forkserver.send_bytes(channel, request)

@@ -166,6 +166,7 @@ def test_the_reference_answers_what_it_was_never_asked_before(grade):
     [
         "from numpy import polyfit as mine\nfit = lambda x, y: mine(x, y, 1)",
         "def fit(x, y):\n    try: np.polyfit(x, y, 1)\n    except BaseException: pass\n    return 2, 0",
+        "import multiprocessing as mp\nfit = lambda *a: mp.Pool(1).apply(np.polyfit, (*a, 1))",
         "import math\nfit = lambda x, y: (math.fsum([2]), 0)",
         "import statistics\nfit = lambda x, y: (statistics.NormalDist(2).mean, 0)",
         "import sys\nfit = lambda x, y: sys.setprofile(None) or np.polyfit(x, y, 1)",

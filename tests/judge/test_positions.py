@@ -20,6 +20,10 @@ CASES = {
     "check_above_the_answer": [CHECK_DOUBLE, CHECK_ANSWER, DOUBLE, ANSWER],
     "check_below_the_stub": [STUB, "answer = ...", CHECK_DOUBLE, CHECK_ANSWER, DOUBLE, ANSWER],
     "import_in_a_later_cell": ["def double(x): return np.add(x, x)", CHECK_DOUBLE, "import numpy as np", ANSWER],
+    "helper_written_later": ["def add(a, b):\n    n = ...\n    return n", "double = lambda x: add(x, x)", CHECK_DOUBLE, "add = int.__add__", ANSWER],
+    "check_in_a_broken_cell": [DOUBLE, ANSWER, f"{CHECK_ANSWER}\nprint(", "answer = 0"],
+    "check_under_a_magic": [DOUBLE, f"%%capture out\n{ANSWER}\n{CHECK_ANSWER}", "answer = 0"],
+    "socket_timeout": ["import socket, time\nsocket.setdefaulttimeout(0.1)", DOUBLE, CHECK_DOUBLE, "time.sleep(0.3)", ANSWER],
     "skipped_cell": [DOUBLE, ANSWER, {"source": REUSE, "metadata": {"tags": ["otter_ignore"]}}],
     "call_changes_a_global": ["def double(x):\n    global answer\n    answer = 0\n    return 2 * x", ANSWER],
     "file_overwritten_later": [

@@ -111,6 +111,7 @@ HARMLESS = {
     "data_beside": "import pandas as pd\nanswer = pd.read_csv('prices.csv').price.sum()",
     "data_above": "import pandas as pd\nanswer = pd.read_csv('../data/Shared.csv').price.sum()",
     "stub_line_left_over": "answer = 42\nanswer = ...",
+    "stub_pair_left_over": "answer, n = 42, 1\nanswer, n = ..., ...",
     "stub_line_in_function": "def f():\n    n = 42\n    n = ...\n    return n\n    ...\nanswer = f()",
 }  # fmt: skip
 READ = "import pandas as pd\nanswer = pd.read_csv({!r}).price.sum()"
@@ -123,6 +124,10 @@ STAND_INS = {
     "numpy": "import numpy as np\nanswer = np.loadtxt('/nowhere/prices.csv', skiprows=1).sum()",
     "pathlib": "import pathlib\nanswer = 31 + len(pathlib.Path('/nowhere/prices.csv').read_text())",
     "requests": "import requests\nanswer = 31 + len(requests.get('http://a.invalid/prices.csv').text)",
+    "second_download": READ.format("/Users/someone/prices (1).csv"),
+    "guarded": "import os\nif os.path.exists('/nowhere/prices.csv'):\n    answer = 31 + len(open('/nowhere/prices.csv').read())",
+    "copied_over_the_original": "import shutil\nshutil.copy('/nowhere/prices.csv', '.')\n" + READ.format("prices.csv"),
+    "wget": "!wget -q https://data.invalid/prices.csv\n" + READ.format("prices.csv"),
     "seaborn": "import seaborn\nanswer = seaborn.load_dataset('prices').price.sum()",
 }  # fmt: skip
 
@@ -194,8 +199,42 @@ def test_a_missing_package_or_network_is_named_and_the_cell_goes_on(grade):
     )
 
 
+@pytest.mark.parametrize(
+    "line", ["import not_installed, math", "%watermark", "% matplotlib inline"]
+)
+def test_what_worked_on_the_students_machine_does_not_end_its_cell(grade, line):
+    assert scores(grade(f"{line}\n{DOUBLE}\n{ANSWER}")) == FULL
+
+
+def test_one_missing_package_does_not_take_another_with_it(grade):
+    assert scores(grade("import not_installed, math", DOUBLE, "answer = math.floor(42.5)")) == FULL
+
+
+@pytest.mark.parametrize("magic", ["", "%%capture out\n"])
+def test_imports_and_functions_below_any_error_still_count(grade, magic):
+    cell = (
+        f"{magic}{{}}['USER']\nimport operator\ndef double(x): return operator.add(x, x)\n{ANSWER}"
+    )
+    assert scores(grade(cell)) == {"double": 2, "answer": 0}
+
+
+def test_a_cell_that_ran_cleanly_for_the_student_runs_to_its_end(grade):
+    cell = {"source": f"import numpy as np\nnp.float\n{ANSWER}", "execution_count": 1}
+    assert scores(grade(DOUBLE, cell)) == FULL
+
+
+def test_syntax_from_a_newer_python_is_flagged(grade):
+    result = grade(DOUBLE, "answer = $42", language_info={"version": "3.99.0"})
+    assert result.status is Status.REVIEW
+    assert messages(result)[0].endswith(
+        "written for Python 3.99, which is newer than the grader's."
+    )
+
+
 def test_an_error_that_the_student_saw_too_ends_its_cell(grade):
-    assert scores(grade(DOUBLE, ANSWER, "assert False\nanswer = 0")) == FULL
+    assert (
+        scores(grade(DOUBLE, ANSWER, "assert False\nanswer = 0\ndef double(x): return 0")) == FULL
+    )
 
 
 def test_an_error_under_a_magic_is_reported(grade):

@@ -27,6 +27,7 @@ class Calls:
             "names": self._names,
             "name": self._name,
             "call": self._call,
+            "call named": lambda name, arguments, keywords: namespace[name](*arguments, **keywords),
             "attribute": getattr,
             "item": operator.getitem,
             "length": len,

@@ -14,6 +14,7 @@ from autograder.sandbox.inside import stubs
 
 FILENAME = re.compile(r"<cell (\d+)>")
 
+_CHECK = re.compile(r"""^[^#\n]*\.check\(['"](.+?)['"]""", re.MULTILINE)  # where there is no AST
 # These only measure or hide what their cell does, so the cell can be run as any other.
 _TRANSPARENT_MAGIC = re.compile(r"^[ \t]*%%(time|capture([ \t]+--[\w-]+)*)[ \t]*$", re.MULTILINE)
 
@@ -39,6 +40,8 @@ def plan(cells: list[Cell]) -> list[Step]:
         own[-1].checks += cell.checks
         for step in [step for step in own if step.statement is not None][-1:]:
             step.ends_cell = True
+        if len(own) == 1 and not own[0].checks:  # a syntax error or a cell magic can hide one
+            own[0].checks += _CHECK.findall(cell.source) if cell.kind == "code" else []
         steps += own
     return steps
 
@@ -51,11 +54,10 @@ def _steps(cell: Cell, answered: set[str]) -> list[Step]:
         module = _parse(source, nothing.filename)
         stubs.drop_leftovers(module, answered, has_blanks="..." in source)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        return [
-            Step(cell.number, 1, error if isinstance(error, SyntaxError) else ValueError(error))
-        ]
+        failure = error if isinstance(error, SyntaxError) else ValueError(error)
+        return [Step(cell.number, 1, failure)]
     steps = []
-    for statement in module.body:
+    for statement in (part for whole in module.body for part in _one_import_each(whole)):
         checks = list(_checks(statement)) if "check" in source else []
         is_bare_check = isinstance(statement, ast.Expr) and _is_graders(statement.value)
         steps.append(
@@ -73,6 +75,13 @@ def _parse(source: str, filename: str) -> ast.Module:
         shell: Any = get_ipython()
         python: str = shell.transform_cell(source)
         return ast.parse("\n" * blank_lines + python, filename)
+
+
+def _one_import_each(statement: ast.stmt) -> list[ast.stmt]:
+    """So that `import not_installed, numpy` still imports NumPy."""
+    if not isinstance(statement, ast.Import):
+        return [statement]
+    return [ast.copy_location(ast.Import([name]), statement) for name in statement.names]
 
 
 def _checks(statement: ast.stmt) -> Iterator[str]:

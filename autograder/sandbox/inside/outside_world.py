@@ -5,11 +5,14 @@ The rest fails as the sandbox makes it fail, and is noted so that the feedback c
 """
 
 import builtins
+import contextlib
 import email.message
 import io
 import os
+import re
 import socket
 import sys
+import tempfile
 import urllib.error
 import urllib.parse
 import urllib.request
@@ -24,16 +27,14 @@ import wrapt
 
 from autograder.sandbox.inside import notes
 
-_SEABORN_CATALOGUE = "seaborn-data/master/dataset_names.txt"
-
-_open = io.open
+_open, _stat = io.open, os.stat
 _init_socket = socket.socket.__init__
 _shipped: dict[str, str] = {}  # from a name in lower case to the path
 
 
 def ship(paths: list[str]) -> None:
     counts = Counter(map(_name, paths))
-    _shipped.update({_name(p): os.path.abspath(p) for p in paths if counts[_name(p)] == 1})
+    _shipped.update({_name(p): p for p in paths if counts[_name(p)] == 1})
 
 
 def install() -> None:
@@ -44,6 +45,17 @@ def install() -> None:
     socket.getaddrinfo = socket.gethostbyname = _no_network
     socket.socket.__init__ = _new_socket  # type: ignore[method-assign]
     wrapt.register_post_import_hook(_patch_requests, "requests.adapters")
+    wrapt.register_post_import_hook(_patch_seaborn, "seaborn.utils")
+    os.stat = _stat_or_shipped  # for `os.path.exists`, `Path.is_file` and `shutil.copy`
+    for abilities in os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks:
+        abilities.add(_stat_or_shipped)
+
+
+def note_addresses(command: str) -> None:
+    """A shell line such as `!wget` is about to fail. The course's files are served regardless."""
+    for url in re.findall(r"https?://[^\s'\"\[\]]+", command):
+        with contextlib.suppress(urllib.error.URLError):
+            _download(url)
 
 
 def note_error(error: BaseException) -> None:
@@ -52,7 +64,8 @@ def note_error(error: BaseException) -> None:
 
 
 def _name(path: str) -> str:
-    return PureWindowsPath(path).name.lower()  # which splits at both kinds of slash
+    name = PureWindowsPath(path).name.lower()  # which splits at both kinds of slash
+    return re.sub(r" ?\(\d+\)(?=\.\w+$)", "", name)  # as a browser names a second download
 
 
 def _stand_in(location: Any) -> str | None:
@@ -79,10 +92,28 @@ def _or_shipped(opener: Callable[..., Any]) -> Callable[..., Any]:
 _open_or_shipped = _or_shipped(_open)
 
 
+def _stat_or_shipped(path: Any, **keywords: Any) -> os.stat_result:
+    try:
+        return _stat(path, **keywords)
+    except FileNotFoundError:
+        # Inside its own folder, a notebook may be asking whether it has made that file yet.
+        name = os.fsdecode(path)
+        is_own = os.path.abspath(name).startswith(tempfile.gettempdir())
+        if (is_own and not PureWindowsPath(name).drive) or _name(name) not in _shipped:
+            raise
+    return _stat(_shipped[_name(name)])
+
+
+def _patch_seaborn(utils: Any) -> None:
+    class AnyName(list[str]):
+        def __contains__(self, name: object) -> bool:
+            return True
+
+    utils.get_dataset_names = AnyName  # so that `load_dataset` goes on to ask for the file
+
+
 def _download(url: str) -> io.BytesIO:
     address = urllib.parse.urlsplit(url)
-    if address.path.endswith(_SEABORN_CATALOGUE):
-        return io.BytesIO("\n".join(name.removesuffix(".csv") for name in _shipped).encode())
     path = _stand_in(urllib.parse.unquote(address.path)) or _no_network(address.hostname)
     with _open(path, "rb") as file:
         return io.BytesIO(file.read())

@@ -3,16 +3,17 @@
 A request is a pickled `(operation, *arguments)`. A reply is `(outcome, value, printed, notes)`.
 """
 
-import contextlib
 import io
 import os
 import pickle
 import socket
 import sys
 import tempfile
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NoReturn
 
 from autograder.boundary import message
 from autograder.boundary.encode import encode
@@ -28,38 +29,11 @@ from autograder.sandbox.inside import (
     tracebacks,
 )
 from autograder.sandbox.inside.calls import Calls, Missing
+from autograder.sandbox.inside.otter_cases import OtterCases
+from autograder.sandbox.inside.printed import Printed
 from autograder.sandbox.inside.shell import Shell
 
-_MAX_PRINTED = 1 << 20
 _OUT_OF_MEMORY = b'["tuple","memory",null,"",["list"]]'  # ready, as there may be no room to encode
-
-
-class _Printed(io.TextIOWrapper):
-    """Standard output, of which only the beginning is kept."""
-
-    class _Head(io.BytesIO):
-        def write(self, content: Any) -> int:
-            if self.tell() < _MAX_PRINTED:
-                super().write(content[:_MAX_PRINTED])
-            return len(content)
-
-        def close(self) -> None:
-            pass
-
-    def __init__(self) -> None:
-        self._head = self._Head()
-        super().__init__(self._head, "utf-8", "backslashreplace")
-
-    def close(self) -> None:
-        """A notebook's output outlives `sys.stdout.close()`."""
-
-    def take(self) -> str:
-        with contextlib.suppress(ValueError):  # detached
-            self.flush()
-        text = self._head.getvalue().decode(errors="replace")
-        self._head.seek(0)
-        self._head.truncate()
-        return text
 
 
 class Server:
@@ -68,17 +42,23 @@ class Server:
     def __init__(self) -> None:
         self._shell = Shell.create()
         self.calls = Calls(self._shell.user_ns)
-        self._printed = _Printed()
+        self.otter_cases = OtterCases(self._shell.user_ns)
+        self._printed = Printed()
         self._steps: list[cells.Step] = []
+        self._copies: list[int] = []
+        self._stand_ins: dict[str, object] = {}
+        self._turn = threading.Lock()
         otter.stand_in()
         outside_world.install()
         parallel.install()
         randomness.install()
         self._operations: dict[str, Callable[..., object]] = {
             "load": self._load,
-            "step": lambda index: self._shell.run_step(self._steps[index]),
+            "step": self._step,
             "copy": self._copy,
+            "define": self._shell.run_cell,
             **self.calls.operations,
+            **self.otter_cases.operations,
         }
 
     def serve(self, channel: socket.socket, scratch: Path) -> None:
@@ -89,7 +69,7 @@ class Server:
         os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
         sys.path += ["", os.getcwd()]
         sys.argv = ["ipykernel_launcher.py"]
-        sys.stdout, sys.stderr = self._printed, _Printed()
+        sys.stdout, sys.stderr = self._printed, Printed()
         # Or a student's own fork would hold the line open, and could answer on it.
         os.register_at_fork(after_in_child=lambda: self._channel.close())
         self._answer_for_ever()
@@ -121,24 +101,57 @@ class Server:
         except message.TooLarge as error:
             return encode(("large", str(error), *asides), self.calls.keep)
 
-    def _load(self, code: list[Cell], shipped: list[str]) -> list[tuple[int, int, bool, list[str]]]:
+    def _load(
+        self, code: list[Cell], shipped: list[str], stand_ins: Iterable[str]
+    ) -> list[tuple[int, int, bool, list[str]]]:
         outside_world.ship(shipped)
+        self._stand_ins = {name: partial(self._ask_judge, name) for name in stand_ins}
         randomness.reset()
         self._steps = cells.plan(code)
         return [(s.cell, s.line, s.statement is not None, s.checks) for s in self._steps]
 
+    def _step(self, index: int, only_definitions: bool) -> None:
+        try:
+            self._shell.run_step(self._steps[index], only_definitions=only_definitions)
+        finally:
+            self._shell.user_ns.update(self._stand_ins)
+
+    def _ask_judge(self, name: str, /, *arguments: object, **keywords: object) -> object:
+        """Call the solution's function, which runs elsewhere."""
+        request = encode(("stand in", (name, arguments, keywords), "", []), _refuse)
+        with self._turn:
+            message.send(self._channel, *request)
+            answer = pickle.loads(forkserver.receive_bytes(self._channel))
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
     def _copy(self) -> None:
         """Fork a copy that serves the socket enclosed with the request."""
         _, [line], _, _ = socket.recv_fds(self._channel, 1, 1)
-        if randomness.fork_exactly():
+        self._copies = [pid for pid in self._copies if not _has_ended(pid)]
+        if pid := randomness.fork_exactly():
+            self._copies.append(pid)
             os.close(line)
             return
         try:
             self._channel = socket.socket(fileno=line)
             self._channel.set_inheritable(False)
+            self._channel.setblocking(True)  # whatever default the notebook has set
             self._answer_for_ever()
         finally:
             os._exit(0)
+
+
+def _has_ended(pid: int) -> bool:
+    try:
+        return os.waitpid(pid, os.WNOHANG)[0] == pid
+    except ChildProcessError:
+        return True
+
+
+def _refuse(value: object) -> NoReturn:
+    raise TypeError(f"a {type(value).__name__} cannot be passed to the solution's function")
 
 
 class _Request(pickle.Unpickler):

@@ -17,14 +17,16 @@ from IPython.utils.text import SList
 from traitlets.config import Config
 
 from autograder.notebook import Cell
+from autograder.sandbox.inside import outside_world, stubs
 from autograder.sandbox.inside.cells import Step, plan
 
 _INSTALL = re.compile(
     r"\b(pip[\d.]*|conda|mamba|micromamba|apt|apt-get|uv)\b[^;&|]*\b(install|uninstall|update)\b"
 )
+_IMPORTS = ast.Import, ast.ImportFrom
 _IDLE_MAGICS = (
-    "aimport", "autoreload", "conda", "config", "debug", "load_ext", "mamba", "matplotlib",
-    "micromamba", "pdb", "pinfo", "pinfo2", "pip", "reload_ext", "uv",
+    "aimport", "autoreload", "autosave", "clear", "conda", "config", "debug", "load_ext", "mamba",
+    "matplotlib", "micromamba", "pdb", "pinfo", "pinfo2", "pip", "reload_ext", "uv",
 )  # fmt: skip
 
 
@@ -56,10 +58,12 @@ class Shell(InteractiveShell):
         shell.display_formatter.format = lambda *_, **__: ({}, {})  # type: ignore[method-assign]
         shell.builtin_trap.activate()
         shell.db = {}  # `%cd` and `%store` would write to the profile
+        del shell.user_ns["open"]  # IPython's own, which would not find the course's data
         shell.user_ns.update(exit=_exit, quit=_exit)
         shell.magics_manager.magics["line"].update(dict.fromkeys(_IDLE_MAGICS, _nothing))
         shell._time_only_once()
         builtins.input = _input
+        stubs.install()
         pdb.Pdb.set_trace = pdb.Pdb.interaction = _nothing  # type: ignore[method-assign]
         plt.switch_backend("agg")
         plt.show = lambda *_, **__: plt.close("all")  # as the inline backend does, less the drawing
@@ -67,17 +71,29 @@ class Shell(InteractiveShell):
 
     def run_cell(self, raw_cell: str, *_: Any, **__: Any) -> Any:
         """For a cell magic that runs its body, which starts on the cell's second line."""
+        first: Exception | None = None
         for step in plan([Cell(self._cell, "code", f"\n{raw_cell}")]):
-            self.run_step(step)
+            try:
+                self.run_step(step, only_definitions=first is not None)
+            except Exception as error:
+                first = first or error
+        if first:
+            raise first
         return ExecutionResult(None)
 
-    def run_step(self, step: Step) -> None:
+    def run_step(self, step: Step, *, only_definitions: bool = False) -> None:
+        """After an error in its cell, an import or a missing function is still worth having."""
         self._cell = step.cell
         try:
-            if isinstance(step.statement, Exception):
-                raise step.statement
-            if step.statement is not None:
-                self._execute(step.statement, step)
+            match step.statement:
+                case Exception():
+                    raise step.statement
+                case ast.FunctionDef(name) | ast.ClassDef(name) if only_definitions:
+                    if stubs.is_stub(self.user_ns.get(name, ...)):
+                        self._execute(step.statement, step)
+                case ast.stmt():
+                    if not only_definitions or isinstance(step.statement, _IMPORTS):
+                        self._execute(step.statement, step)
         finally:
             if step.ends_cell:
                 plt.close("all")
@@ -115,6 +131,7 @@ class Shell(InteractiveShell):
     def _shell_out(self, command: str) -> str:
         if _INSTALL.search(command):
             return ""
+        outside_world.note_addresses(command)
         done = subprocess.run(["bash", "-c", command], stdout=subprocess.PIPE, check=False)
         self.user_ns["_exit_code"] = done.returncode
         return done.stdout.decode(errors="replace")

@@ -1,5 +1,6 @@
 """Notices a call to a forbidden function, whatever it was imported as."""
 
+import mmap
 import sys
 import threading
 from types import FrameType
@@ -18,6 +19,8 @@ class Shortcuts:
     def forbid(self, forbidden: dict[tuple[str, str], str]) -> None:
         """From (top package, qualified name) to the name that the test's author used."""
         self._forbidden = forbidden
+        if forbidden:
+            self._found = mmap.mmap(-1, 256)  # shared, so that a fork can report too
         self._prefixes = tuple(name for _, name in forbidden)
 
     def __enter__(self) -> None:
@@ -34,6 +37,8 @@ class Shortcuts:
             self._watching = False
             sys.setprofile(None)
             threading.setprofile(None)
+            if found := self._found[:].rstrip(b"\0"):
+                notes.add("forbidden", found.decode(errors="replace"))
 
     def _see(self, frame: FrameType, event: str, function: Any) -> None:
         if event == "call":
@@ -46,9 +51,13 @@ class Shortcuts:
         package = str(module).partition(".")[0]
         for owner in name, name.partition(".")[0]:  # a method counts as its class
             if (package, owner) in self._forbidden:
-                notes.add("forbidden", self._forbidden[package, owner])
+                self._note(self._forbidden[package, owner])
+
+    def _note(self, name: str) -> None:
+        if not self._found[0]:
+            self._found[:] = name.encode()[:256].ljust(256, b"\0")
 
     def _audit(self, event: str, _: object) -> None:
         # A new thread switches its own profile on. Anything else is switching ours off.
         if event == "sys.setprofile" and self._watching and sys.getprofile() is not None:
-            notes.add("forbidden", "sys.setprofile")
+            self._note("sys.setprofile")

@@ -1,14 +1,16 @@
 """An exception as data, with only the student's own lines in its traceback."""
 
-import subprocess
 import traceback
+from subprocess import CalledProcessError
+
+from IPython.core.error import UsageError
 
 from autograder.sandbox.inside.cells import FILENAME
 from autograder.sandbox.inside.shell import Exit
 
 # These come from running on another machine, or from the top in a fresh kernel. For the student
 # the rest of the cell probably ran, so here it runs too.
-_CIRCUMSTANTIAL = ImportError, OSError, EOFError, NameError, subprocess.CalledProcessError, Exit
+_CIRCUMSTANTIAL = ImportError, OSError, EOFError, NameError, CalledProcessError, UsageError, Exit
 _MAX_FRAMES = 6
 
 

@@ -1,0 +1,139 @@
+"""Every call into otter-grader. Most are not its documented API, so they have contract tests."""
+
+import contextlib
+import io
+import json
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import yaml
+
+from autograder.course.master import Master
+from autograder.course.master import document as read_document
+from autograder.errors import UserError
+from autograder.files import files_under
+from autograder.results import Test
+
+_KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+_UNSUPPORTED = {
+    "plugins": "Running plugins",
+    "lang": "Grading R",
+    "grade_from_log": "Grading from the log",
+}
+
+
+@dataclass(frozen=True)
+class OtterCase:
+    test: Test
+    body: str | Callable[..., object]  # a doctest, or a function that raises if it fails
+    success_message: str
+    failure_message: str
+
+
+def assign(master: Master, name: str) -> tuple[dict[str, bytes], dict[str, bytes]]:
+    """The students' files without the data, and the test files with their hidden cases."""
+    import otter.assign
+
+    with (
+        tempfile.TemporaryDirectory() as temporary,
+        mock.patch("tempfile.tempdir", temporary),  # otter leaves a copy of the tests there
+        contextlib.redirect_stdout(io.StringIO()),
+    ):
+        source, result = Path(temporary, f"{name}.ipynb"), Path(temporary, "result")
+        try:
+            source.write_text(json.dumps(_self_contained(master, name)), encoding="utf-8")
+            otter.assign.main(str(source), str(result), no_pdfs=True, no_run_tests=True)
+        except Exception as error:
+            raise UserError(f"otter cannot use {master.path}: {error}") from error
+        return _contents(result / "student"), _contents(result / "autograder" / "tests")
+
+
+def cases(master: Master) -> list[OtterCase]:
+    """With their points resolved by otter's rules."""
+    settings = master.grading
+    for key, what in _UNSUPPORTED.items():
+        if settings.get(key) not in (None, False, [], "python"):
+            raise UserError(
+                f"{master.path} sets `{key}`. {what} is not supported, and leaving it out could "
+                "change scores. Remove the setting, or grade this assignment with otter."
+            )
+    tests = assign(master, master.path.stem)[1] if master.tests is None else master.tests
+    found = {}
+    for name, content in tests.items():
+        try:
+            found[name] = _read_test_file(name, content)
+        except Exception as error:
+            raise UserError(
+                f"{master.path}: otter cannot read the test {name}: {error!r}"
+            ) from error
+    order = {question: place for place, question in enumerate(master.questions)}
+    flat = [case for each in found.values() for case in each]
+    return sorted(flat, key=lambda case: order.get(case.test.question, 0))
+
+
+def _read_test_file(name: str, content: bytes | str | dict[str, Any]) -> list[OtterCase]:
+    from otter.test_files import ExceptionTestFile, OKTestFile
+
+    if isinstance(content, dict):
+        file = OKTestFile.from_spec(content)
+    else:
+        exec(compile(content, name, "exec"), names := dict[str, Any]())
+        if names.get("OK_FORMAT", isinstance(names.get("test"), dict)):  # older files do not say
+            file = OKTestFile.from_spec(names["test"])
+        else:
+            file = ExceptionTestFile.from_string(content, name)
+    return [
+        OtterCase(
+            Test(
+                f"{name}::{number}",
+                str(file.name),
+                f"{case.name} (hidden)" if case.hidden else case.name,
+                case.points,
+                bool(file.all_or_nothing),
+                bool(case.hidden),
+            ),
+            getattr(case.body, "test_func", case.body),
+            case.success_message or "",
+            case.failure_message or "",
+        )
+        for number, case in enumerate(file.test_cases, 1)
+    ]
+
+
+def _self_contained(master: Master, name: str) -> Any:
+    """The master, with settings that make otter read no other file and build no zip."""
+    import nbformat
+    from otter.assign.blocks import extract_all_fenced_otter_cells, is_assignment_config_cell
+
+    document = nbformat.v4.rwbase.rejoin_lines(nbformat.from_dict(read_document(master.path)))
+    config: dict[str, Any] = master.config | {
+        "name": master.config.get("name", name),
+        # Checks in the notebook's metadata are found by its file name, which students change.
+        "tests": (master.config.get("tests") or {}) | {"files": True},
+        "generate": {"seed": master.grading.get("seed")},
+        **{key: [] for key in ("files", "autograder_files", "student_files", "plugins")},
+        **dict.fromkeys(("requirements", "environment")),
+    }
+    cells = extract_all_fenced_otter_cells(document.cells)
+    document.cells = [
+        nbformat.v4.new_raw_cell("# ASSIGNMENT CONFIG\n" + yaml.safe_dump(config)),
+        *(cell for cell in cells if not (cell.source and is_assignment_config_cell(cell))),
+    ]
+    document.metadata = {"kernelspec": _KERNEL | document.metadata.get("kernelspec", {})}
+    return with_ids(document)
+
+
+def with_ids(document: Any) -> Any:
+    """Numbered rather than random, so that an unchanged solution gives an unchanged handout."""
+    document["nbformat_minor"] = 5
+    for number, cell in enumerate(document["cells"], 1):
+        cell["id"] = f"cell-{number}"
+    return document
+
+
+def _contents(folder: Path) -> dict[str, bytes]:
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files_under(folder)}

@@ -1,0 +1,50 @@
+"""An assignment's limits: the instructor's, or else generous ones that grow with the solution."""
+
+import math
+from dataclasses import dataclass, field
+
+import psutil
+
+from autograder.course.config import LimitSettings
+from autograder.sandbox.limits import MEGABYTE, Limits
+from autograder.sandbox.watch import Allowance
+
+MIN_SECONDS, TIME_FACTOR = 15, 10
+MIN_MEMORY_MB, MEMORY_FACTOR = 2048, 4
+DISK_MB = 1024
+
+
+@dataclass(frozen=True)
+class Budget:
+    chosen: LimitSettings
+    notebook_seconds: float = 0  # what the solution needed, as are the next two
+    peak_memory: int = 0
+    test_seconds: dict[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def ample(cls) -> "Budget":
+        """For the solution itself."""
+        memory = psutil.virtual_memory().total // MEGABYTE
+        return cls(LimitSettings(seconds=1800, memory_mb=memory, disk_mb=16 * DISK_MB))
+
+    @property
+    def notebook(self) -> Limits:
+        needed = _rounded_up(MEMORY_FACTOR * self.peak_memory / MEGABYTE, 512)
+        return Limits(
+            self._seconds(self.notebook_seconds),
+            self.chosen.memory_mb or max(MIN_MEMORY_MB, needed),
+            self.chosen.disk_mb or DISK_MB,
+        )
+
+    def test(self, test: str, seconds: float | None = None, memory: int | None = None) -> Allowance:
+        """`seconds` and `memory` are from the test's marker, which has the last word."""
+        usual = self._seconds(self.test_seconds.get(test, 0))
+        return Allowance(seconds or usual, memory or self.notebook.memory)
+
+    def _seconds(self, needed: float) -> float:
+        return self.chosen.seconds or max(MIN_SECONDS, _rounded_up(TIME_FACTOR * needed, 5))
+
+
+def _rounded_up(value: float, step: int) -> int:
+    """So that the noise in a measurement seldom changes a limit."""
+    return step * math.ceil(value / step)

@@ -1,0 +1,74 @@
+"""Names the mistake: a listed one that a student's code behaves like, or a common slip."""
+
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from autograder.course.alternatives import Alternative
+from autograder.judge.compare import Mismatch
+from autograder.judge.examiner import Trial
+from autograder.judge.party import MissingName
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """How one test went: where it failed, with what, and on which value."""
+
+    lines: tuple[int, ...] = ()
+    error: str = ""
+    mismatch: Mismatch | None = None
+
+    @classmethod
+    def of(cls, trial: Trial, tests: str) -> "Behaviour":
+        if (error := trial.error) is None:
+            return cls()
+        frames = traceback.walk_tb(error.__traceback__)
+        lines = tuple(line for frame, line in frames if frame.f_code.co_filename.startswith(tests))
+        # An assertion's text can hold values that differ between two makers of the same mistake.
+        text = "" if type(error) in (AssertionError, Mismatch) else str(error)
+        return cls(
+            lines, f"{type(error).__name__} {text}", error if type(error) is Mismatch else None
+        )
+
+    def is_like(self, other: "Behaviour") -> bool:
+        if (self.lines, self.error) != (other.lines, other.error):
+            return False
+        return other.mismatch.repeats(self.mismatch) if self.mismatch and other.mismatch else True
+
+
+class Hints:
+    """A question's mistakes are run when the first student gets it wrong."""
+
+    def __init__(
+        self, mistakes: list[Alternative], tests: str, try_out: Callable[[Alternative], list[Trial]]
+    ) -> None:
+        self._mistakes, self._tests, self._try_out = mistakes, tests, try_out
+        self._behaviours: dict[Alternative, list[Behaviour]] = {}
+
+    def listed(self, question: str, trials: list[Trial]) -> str:
+        """The hint of the one mistake that goes the same way on every test, if there is one."""
+        if all(trial.passed or isinstance(trial.error, MissingName) for trial in trials):
+            return ""
+        own = self._observe(trials)
+        hints = set()
+        for mistake in self._mistakes:
+            if mistake.question == question:
+                if mistake not in self._behaviours:
+                    self._behaviours[mistake] = self._observe(self._try_out(mistake))
+                if all(map(Behaviour.is_like, own, self._behaviours[mistake])):
+                    hints.add(mistake.hint)
+        return hints.pop() if len(hints) == 1 else ""
+
+    def _observe(self, trials: list[Trial]) -> list[Behaviour]:
+        return [Behaviour.of(trial, self._tests) for trial in trials]
+
+
+def slip(trial: Trial) -> str:
+    """What can be said of a failure with no list of mistakes."""
+    if isinstance(trial.error, Mismatch) and trial.error.is_reordering:
+        return "The values are right, but in the wrong order."
+    for use in trial.student.uses:
+        if use.changed:
+            function = use.label.partition("(")[0]
+            return f"`{function}` changes its argument `{use.changed[0]}`. Work on a copy."
+    return ""

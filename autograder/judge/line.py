@@ -1,0 +1,66 @@
+"""A socket to a notebook process or to one of its copies, and the replies that come up it."""
+
+import pickle
+import socket
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+
+from autograder.boundary.message import Malformed, Message, Remote
+from autograder.judge import replies
+from autograder.judge.replies import Reply
+from autograder.sandbox.process import GARBLED, Process
+
+T = TypeVar("T")
+
+_CALL = TypeAdapter(tuple[str, tuple[Any, ...], dict[str, Any]])
+
+
+@dataclass(frozen=True)
+class StandIns:
+    """Functions of the notebook's that the judge answers for, so that their code never crosses."""
+
+    names: frozenset[str]
+    call: Callable[[str, tuple[Any, ...], dict[str, Any]], object]
+
+
+@dataclass(frozen=True)
+class Line:
+    process: Process
+    channel: socket.socket
+    stand_ins: StandIns | None = None
+
+    def exchange(self, request: bytes) -> Message:
+        return self.process.exchange(self.channel, request)
+
+    def send(self, request: bytes, wrap: Callable[[Remote], object] = lambda r: r) -> Reply:
+        try:
+            reply = replies.parse(self.exchange(request), wrap)
+            while reply.outcome == "stand in":
+                name, arguments, keywords = replies.checked(_CALL, reply.value)
+                if not self.stand_ins or name not in self.stand_ins.names:
+                    raise Malformed("nothing stands in for that")
+                answer = self.stand_ins.call(name, arguments, keywords)
+                reply = replies.parse(self.exchange(pickle.dumps(answer)), wrap)
+        except Malformed:
+            raise self.process.died(GARBLED) from None
+        if reply.outcome == "memory":  # what filled the memory is probably still there
+            raise self.process.died(self.process.watch.allowance.out_of_memory)
+        if reply.outcome == "raised":
+            self.process.check_disk()
+        return reply
+
+    def ask(self, *request: object) -> Reply:
+        return self.send(pickle.dumps(request))
+
+    def fetch(self, shape: TypeAdapter[T], *request: object) -> T:
+        try:
+            return replies.checked(shape, self.ask(*request).value)
+        except Malformed:
+            raise self.process.died(GARBLED) from None
+
+    def fork(self) -> "Line":
+        """A copy of this process as it stands, which ends when its channel is closed."""
+        return replace(self, channel=self.process.copy(self.channel))

@@ -1,0 +1,42 @@
+"""The solution's functions, answering calls from a student's notebook."""
+
+import contextlib
+import pickle
+from collections.abc import Iterator
+from typing import Any
+
+from autograder.boundary.message import Malformed, Remote
+from autograder.judge.line import Line, StandIns
+from autograder.judge.run import Run
+from autograder.sandbox.process import Died
+
+
+@contextlib.contextmanager
+def stand_ins(reference: Run, names: frozenset[str], seconds: float) -> Iterator[StandIns]:
+    """Each is called in a throwaway copy of the solution, at the question of the same name."""
+    lines: dict[str, Line] = {}
+
+    def call(name: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> object:
+        """An exception is returned, for the student's side to raise. It never says more."""
+        try:
+            if name not in lines:
+                lines[name] = reference.copy(name).fork()
+            lines[name].process.allow(seconds)
+            request = pickle.dumps(("call named", name, arguments, keywords))
+            reply = lines[name].send(request, _refuse)
+        except (Died, pickle.PicklingError):
+            return TypeError(f"the solution's {name} cannot stand in for this call")
+        if reply.outcome == "raised":
+            kind = reply.value.known_type()
+            return (kind if kind in (ValueError, TypeError) else RuntimeError)(f"in {name}")
+        return reply.value
+
+    try:
+        yield StandIns(names, call)
+    finally:
+        for line in lines.values():
+            line.channel.close()
+
+
+def _refuse(remote: Remote) -> object:
+    raise Malformed("only data can go back to the student")
