@@ -73,6 +73,16 @@ def test_answer(student):
     """Knows the answer."""
     assert_close(student.answer, 42)
 '''
+# Put before a command, to run it as if the kernel had no Landlock.
+WITHOUT_LANDLOCK = [
+    sys.executable,
+    "-c",
+    "import errno, os, sys, pyseccomp as seccomp\n"
+    "rules = seccomp.SyscallFilter(seccomp.ALLOW)\n"
+    "rules.add_rule(seccomp.ERRNO(errno.ENOSYS), 444)\n"
+    "rules.load()\n"
+    "os.execv(sys.argv[1], sys.argv[1:])",
+]
 LIMITS = "{seconds: 1, memory_mb: 256, disk_mb: 20}"
 
 

@@ -40,10 +40,17 @@ class Assignment:
         return self.root / "assignments" / self.name / f"{self.name}.ipynb"
 
     @property
+    def is_in_course(self) -> bool:
+        """Rather than an otter file that stands alone."""
+        return self.master.path.parent == self.root / "reference" / self.name
+
+    @property
     def sources(self) -> list[Path]:
         """The files, other than the data, that say how it is graded."""
-        if self.master.path.parent != self.root / "reference" / self.name:
-            return [self.master.path, *files_under(self.tests)]
+        if not self.is_in_course:
+            folder, config = self.master.path.parent, self.master.config
+            beside = [folder / str(config.get("config_file")), *sorted(folder.glob("tests/*.py"))]
+            return [self.master.path, *filter(Path.is_file, beside), *files_under(self.tests)]
         others = {path.name for path in self.root.glob("reference/*")} - {self.name}
         return [*files_under(self.master.path.parent), *files_under(self.tests.parent, others)]
 

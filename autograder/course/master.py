@@ -128,7 +128,7 @@ def _marker(cell: Cell) -> str:
 
 
 def _with_config_file(path: Path, settings: dict[str, Any]) -> dict[str, Any]:
-    name = settings.pop("config_file", None)
+    name = settings.get("config_file")
     return dict(yaml.safe_load((path.parent / name).read_bytes())) | settings if name else settings
 
 

@@ -116,7 +116,7 @@ def _self_contained(master: Master, name: str) -> Any:
         "tests": (master.config.get("tests") or {}) | {"files": True},
         "generate": {"seed": master.grading.get("seed")},
         **{key: [] for key in ("files", "autograder_files", "student_files", "plugins")},
-        **dict.fromkeys(("requirements", "environment")),
+        **dict.fromkeys(("requirements", "environment", "config_file")),
     }
     cells = extract_all_fenced_otter_cells(document.cells)
     document.cells = [

@@ -1,0 +1,73 @@
+"""The autograder zip: this engine, one assignment, and the two scripts that Gradescope runs."""
+
+import io
+import json
+import os
+import sys
+import zipfile
+from importlib import metadata
+from pathlib import Path
+
+from packaging.requirements import Requirement
+
+from autograder.course import requirements
+from autograder.course.config import FILENAME
+from autograder.course.layout import Assignment
+from autograder.files import files_under
+from autograder.gradescope.results import without_score
+
+_HERE = Path(__file__).parent
+_SCRIPTS = "setup.sh", "run_autograder"
+_DISTRIBUTION = "sealed-autograder"
+_THERE = {"extra": "", "sys_platform": "linux"}
+
+
+def bundle(assignment: Assignment) -> bytes:
+    engine = _HERE.parent
+    files = {name: (_HERE / name).read_bytes() for name in _SCRIPTS}
+    for path in files_under(engine, skip={"bundled"}):
+        files[f"engine/{path.relative_to(engine.parent)}"] = path.read_bytes()
+    files |= {f"course/{name}": content for name, content in _course(assignment).items()}
+    files["requirements.txt"] = "\n".join(_requirements(assignment)).encode()
+    files["python-version"] = "{}.{}".format(*sys.version_info).encode()
+    files["failed.json"] = json.dumps(without_score("The grader failed.", is_ours=True)).encode()
+
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for name, data in files.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return content.getvalue()
+
+
+def _course(assignment: Assignment) -> dict[str, bytes]:
+    """Just what grading this assignment reads. The file `argument` says what to `locate`."""
+    source = assignment.master.path
+    root = assignment.root if assignment.is_in_course else source.parent.parent
+    folder = source.parent.relative_to(root)
+    paths = [path for path in assignment.sources if path.is_relative_to(root)]
+    files = {str(path.relative_to(root)): path.read_bytes() for path in paths}
+    if source.suffix.lower() != ".zip":
+        files |= {os.path.normpath(folder / name): data for name, data in assignment.data.items()}
+    if assignment.is_in_course:
+        return files | {
+            "argument": assignment.name.encode(),
+            FILENAME: (root / FILENAME).read_bytes(),
+        }
+    return files | {"argument": bytes(folder / source.name)}
+
+
+def _requirements(assignment: Assignment) -> list[str]:
+    """At the versions installed here, so that Gradescope grades as this machine does."""
+    ours = map(Requirement, metadata.requires(_DISTRIBUTION) or ())
+    wanted = [each for each in ours if not each.marker or each.marker.evaluate(_THERE)]
+    wanted += requirements.requirements(assignment.master)
+    providers = metadata.packages_distributions()
+    for library in assignment.master.libraries:
+        wanted += map(Requirement, providers.get(library.partition(".")[0], ()))
+    pinned = {
+        f"{each.name}=={version}" if (version := requirements.version(each.name)) else str(each)
+        for each in wanted
+        if each.name != _DISTRIBUTION
+    }
+    return sorted(pinned)

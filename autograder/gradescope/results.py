@@ -1,0 +1,60 @@
+"""results.json, in the shape and with the visibility that otter gives it."""
+
+from typing import Any
+
+from autograder.results import Failure, Result, Rubric, Verdict
+
+
+def without_score(reason: str, *, is_ours: bool) -> dict[str, Any]:
+    """Gradescope has no way to say "no score", so the words have to."""
+    advice = "That is not your fault: tell your instructor." if is_ours else "Submit again."
+    output = f"{reason} The 0 shown here is not a grade. {advice}"
+    return {"score": 0, "output": output, "output_format": "text", "stdout_visibility": "hidden"}
+
+
+def with_score(
+    rubric: Rubric, result: Result, public: Result, settings: dict[str, Any]
+) -> dict[str, Any]:
+    """`public` comes from a run that saw no hidden test. `settings` are otter's."""
+    visibility = "after_published" if settings.get("show_hidden") else "hidden"
+    if settings.get("show_all_public") and not any(test.hidden for test in rubric.tests):
+        visibility = "visible"
+    errors = [f"Cell {each.frames[0].cell}: {each.message}" for each in public.problems]
+    first = {
+        "name": "Public Tests",
+        "visibility": "visible",
+        "status": "failed" if any(each.failure for each in public.verdicts) else "passed",
+        "output": "\n\n".join([*map(_text, public.verdicts), *errors]) or "Your notebook ran.",
+    }
+    questions = [
+        {
+            "name": question,
+            "score": result.score(question),
+            "max_score": rubric.maximum(question),
+            "visibility": visibility,
+            "output": "\n\n".join(_text(v) for v in result.verdicts if v.test.question == question),
+        }
+        for question in rubric.questions
+    ]
+    return {
+        "score": rubric.total(result),
+        "tests": [first, *questions],
+        "test_output_format": "text",
+        "stdout_visibility": "hidden",
+    }
+
+
+def _text(verdict: Verdict) -> str:
+    heading = f"{'Failed' if verdict.failure else 'Passed'}: {verdict.test.title}"
+    details = _details(verdict.failure) if verdict.failure else []
+    return "\n  ".join(filter(None, [heading, *details, verdict.remark]))
+
+
+def _details(failure: Failure) -> list[str]:
+    rows = [("Call", failure.call), *failure.inputs]
+    rows += [("Came back", failure.got), ("Expected", failure.expected)]
+    lines = [failure.hint, failure.message, *(f"{name}: {text}" for name, text in rows if text)]
+    if (problem := failure.problem) and problem.frames:
+        lines += [f"Cell {each.cell}, line {each.line}: {each.code}" for each in problem.frames]
+        lines.append(problem.message)
+    return lines
