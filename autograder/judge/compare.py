@@ -25,13 +25,13 @@ class Mismatch(AssertionError):
 
     def repeats(self, other: "Mismatch") -> bool:
         """Whether both got the same wrong value."""
-        return self._rule.of(other.actual, self.actual) is None
+        return self._rule.judge(other.actual, self.actual) is None
 
     @property
     def is_reordering(self) -> bool:
         any_order = replace(self._rule, ordered=False)
         is_tuple = isinstance(self.expected, tuple) and isinstance(self.actual, _SEQUENCES)
-        return is_tuple and any_order.of(self.actual, self.expected) is None
+        return is_tuple and any_order.judge(self.actual, self.expected) is None
 
 
 def assert_close(
@@ -48,14 +48,14 @@ def assert_close(
     the items, or a table's rows and columns, may come in any order.
     """
     rule = _Comparison(rtol, atol, ordered)
-    if difference := rule.of(actual, expected):
+    if difference := rule.judge(actual, expected):
         place = f"At {', '.join(difference.place)}: " if difference.place else ""
         message = place + difference.what
         raise Mismatch(f"{message[0].upper()}{message[1:]}.", actual, expected, rule)
 
 
 def is_identical(actual: object, expected: object) -> bool:
-    return _Comparison(0, 0, ordered=True).of(actual, expected) is None
+    return _Comparison(0, 0, ordered=True).judge(actual, expected) is None
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,12 @@ class _Comparison:
     rtol: float
     atol: float
     ordered: bool
+
+    def judge(self, actual: Any, expected: Any) -> _Difference | None:
+        try:
+            return self.of(actual, expected)
+        except Exception as error:  # such as a date that pandas can hold but not look at
+            return _Difference(f"got {kind_of(actual)} that cannot be compared ({error})")
 
     def of(self, actual: Any, expected: Any) -> _Difference | None:
         if isinstance(expected, np.ndarray) and not expected.ndim:
