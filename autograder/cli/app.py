@@ -2,6 +2,7 @@
 
 import sqlite3
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +16,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+canvas = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(canvas, name="canvas", help="Fetch from and push to Canvas, with CANVAS_TOKEN set.")
 
 
 _Assignment = Annotated[
@@ -24,6 +27,14 @@ _Assignment = Annotated[
         help="A name in grading.yml, or the path of an otter master notebook or autograder.zip.",
     ),
 ]
+_Reports = Annotated[Path | None, typer.Option(metavar="DIR", help="Default: results/ASSIGNMENT.")]
+_Roster = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="The gradebook, as the LMS exported it.")
+]
+_ZeroMissing = Annotated[
+    bool, typer.Option("--zero-missing", help="Give zero to those who sent nothing.")
+]
+_Address = Annotated[str, typer.Argument(metavar="URL", help="Of the assignment's page in Canvas.")]
 
 
 def _print_version(wanted: bool) -> None:
@@ -34,10 +45,10 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-def _positive(seconds: float | None) -> float | None:
-    if seconds is not None and not 0 < seconds < float("inf"):
-        raise typer.BadParameter("give a number of seconds above zero, like 30.")
-    return seconds
+def _positive(number: float | None) -> float | None:
+    if number is not None and not 0 < number < float("inf"):
+        raise typer.BadParameter("give a number above zero, like 30.")
+    return number
 
 
 @app.callback()
@@ -93,11 +104,11 @@ def grade(
     assignment: _Assignment,
     submissions: Annotated[
         list[Path],
-        typer.Argument(metavar="SUBMISSIONS...", help="Notebooks, .py files, folders or zips."),
+        typer.Argument(
+            metavar="SUBMISSIONS...", help="Notebooks, folders, zips or an LMS's download."
+        ),
     ],
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Default: results/ASSIGNMENT.")
-    ] = None,
+    out: _Reports = None,
     jobs: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="How many at once. Default: every core.")
     ] = None,
@@ -105,19 +116,102 @@ def grade(
         float | None,
         typer.Option(metavar="SECONDS", callback=_positive, help="CPU time for a cell or a test."),
     ] = None,
+    roster: _Roster = None,
     no_sandbox: Annotated[
         bool, typer.Option("--no-sandbox", help="Let students' code do all that you can do.")
     ] = False,
 ) -> None:
     """Grade submissions, and write grades.csv, feedback and a class report."""
-    from autograder.cli.grade import Options, grade_class, print_summary
+    from autograder.cli.grade import Options, grade_class, print_attendance, print_summary
     from autograder.course.locate import locate
     from autograder.gradebook.store import FILENAME
+    from autograder.lms.systems import read_roster
 
     found = locate(assignment)
     out = out or found.root / "results" / found.name
-    options = Options(out, found.root / FILENAME, jobs, time_limit, confined=not no_sandbox)
-    print_summary(grade_class(found, submissions, options), out)
+    enrolled = read_roster(roster) if roster else None
+    options = Options(out, found.root / FILENAME, jobs, time_limit, not no_sandbox, enrolled)
+    graded = grade_class(found, submissions, options)
+    print_summary(graded, out)
+    if enrolled:
+        print_attendance(graded, enrolled, found)
+
+
+@app.command()
+def mark(
+    assignment: _Assignment,
+    sheet: Annotated[
+        Path, typer.Argument(metavar="SHEET", help="A copy of grades.csv, filled in.")
+    ],
+    out: _Reports = None,
+) -> None:
+    """Store the marks for questions that are marked by hand."""
+    from autograder.cli.mark import mark_class
+    from autograder.course.locate import locate
+
+    found = locate(assignment)
+    mark_class(found, sheet, out or found.root / "results" / found.name)
+
+
+@app.command()
+def export(
+    assignment: _Assignment,
+    to: Annotated[
+        str,
+        typer.Option(
+            metavar="FORMAT", help="canvas, moodle, blackboard, brightspace, csv or xlsx."
+        ),
+    ],
+    roster: _Roster = None,
+    column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Default: the assignment's title.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Default: in results/ASSIGNMENT.")
+    ] = None,
+    out_of: Annotated[
+        float | None,
+        typer.Option(metavar="POINTS", callback=_positive, help="If the column does not say."),
+    ] = None,
+    zero_missing: _ZeroMissing = False,
+    feedback: Annotated[
+        bool, typer.Option("--feedback", help="Also write the zip of feedback that the LMS takes.")
+    ] = False,
+) -> None:
+    """Write grades for an LMS, or the whole breakdown."""
+    from autograder.cli.export import Request, export
+    from autograder.course.locate import locate
+
+    export(to, Request(locate(assignment), roster, column, out, out_of, zero_missing, feedback))
+
+
+@canvas.callback()
+def _need_canvasapi() -> None:
+    if not find_spec("canvasapi"):
+        raise UserError("This needs canvasapi. Run: pip install 'sealed-autograder[canvas]'")
+
+
+@canvas.command()
+def fetch(address: _Address, folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Download every attempt, with its time, into a folder for `grade`."""
+    from autograder.cli.canvas import fetch
+
+    fetch(address, folder)
+
+
+@canvas.command()
+def push(
+    assignment: _Assignment,
+    address: _Address,
+    zero_missing: _ZeroMissing = False,
+    feedback: Annotated[bool, typer.Option(help="Attach each feedback page to a comment.")] = True,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Show what would change, ask, and send grades and feedback."""
+    from autograder.cli.canvas import push
+    from autograder.course.locate import locate
+
+    push(locate(assignment), address, zero_missing=zero_missing, feedback=feedback, ask=not yes)
 
 
 def main() -> None:

@@ -9,15 +9,22 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
+from autograder.batch.fingerprint import fingerprint
 from autograder.batch.judges import Job
+from autograder.cli.summary import print_list, print_unmatched, shown
 from autograder.course.config import LimitSettings
 from autograder.course.layout import Assignment
+from autograder.gradebook.standing import ClassResults
 from autograder.gradebook.store import Gradebook
-from autograder.gradebook.update import ClassResults, update
+from autograder.gradebook.update import update
+from autograder.lms.interface import Roster
+from autograder.lms.matching import match, match_class
+from autograder.lms.sheet import moment
+from autograder.lms.systems import READERS
 from autograder.reports import words
 from autograder.reports.folder import write_reports
 from autograder.results import printable
-from autograder.submissions.discover import discover
+from autograder.submissions.discover import Delivery, discover
 
 _MAX_CONCERNS = 20
 
@@ -29,6 +36,7 @@ class Options:
     jobs: int | None = None
     seconds: float | None = None
     confined: bool = True
+    roster: Roster | None = None
 
 
 def grade_class(assignment: Assignment, paths: list[Path], options: Options) -> ClassResults:
@@ -36,7 +44,9 @@ def grade_class(assignment: Assignment, paths: list[Path], options: Options) -> 
     limits = LimitSettings(seconds=options.seconds).over(assignment.limits)
     private = tuple(path.resolve() for path in (*paths, options.out, options.gradebook))
     job = Job(replace(assignment, limits=limits), private, options.confined)
-    deliveries = discover(paths, name, ignore=options.out.resolve())
+    deliveries = discover(paths, name, options.out.resolve(), READERS)
+    if options.roster:
+        deliveries = _dated(deliveries, options.roster, assignment)
     options.out.mkdir(parents=True, exist_ok=True)  # find out now if it cannot be
     with contextlib.closing(Gradebook(options.gradebook)) as gradebook, _progress() as bar:
         task = bar.add_task(name, total=len(deliveries))
@@ -44,6 +54,7 @@ def grade_class(assignment: Assignment, paths: list[Path], options: Options) -> 
             gradebook,
             job,
             deliveries,
+            edition=fingerprint(Job(assignment)),
             jobs=options.jobs or _cores(),
             progress=lambda: bar.advance(task),
         )
@@ -55,26 +66,42 @@ def print_summary(graded: ClassResults, out: Path) -> None:
     results, scores = graded.results, graded.totals
     line = f"{graded.title}: {len(scores)} of {len(results)} scored"
     if scores:
-        median, maximum = statistics.median(scores), graded.rubric.out_of
+        median, maximum = statistics.median(scores), graded.out_of
         line += f", median {words.points(median)} of {words.points(maximum)}"
     print(line + (f" ({graded.reused} unchanged since the last run)." if graded.reused else "."))
 
-    if waiting := [each.question for each in graded.rubric.manual]:
+    scored = [each for each in graded.standings.values() if each.total is not None]
+    if waiting := dict.fromkeys(question for each in scored for question in each.waiting):
         print(f"Waiting for a mark, and not in the totals: {', '.join(waiting)}.")
-    concerns = [(s, r, why) for s, r in results.items() if (why := words.concern(r))]
-    concerns.sort(
-        key=lambda concern: (concern[1].score() is not None, concern[1].status == "graded")
-    )
+        print("Fill in a copy of grades.csv, and give it to `autograder mark`.")
+    concerns = [(s, graded.standings[s], why) for s, why in words.concerns(graded).items()]
+    concerns.sort(key=lambda c: (c[1].total is not None, c[1].result.status == "graded"))
     if concerns:
         print("Needs a look:")
-    for student, result, why in concerns[:_MAX_CONCERNS]:
-        print(" ", printable(" ".join(f"{student} ({result.status}): {why}".split()), 200))
+    for student, standing, why in concerns[:_MAX_CONCERNS]:
+        print(" ", printable(" ".join(f"{student} ({standing.status}): {why}".split()), 200))
     if len(concerns) > _MAX_CONCERNS:
         print(f"  and {len(concerns) - _MAX_CONCERNS} more, in the class report.")
-    for line in words.tally(results.values()):
+    for line in (*words.tally(results.values()), *graded.remarks):
         print(" ".join(line.split()))
-    shown = out.relative_to(Path.cwd()) if out.is_relative_to(Path.cwd()) else out
-    print(f"Wrote grades.csv, report.html and feedback/ in {shown}")
+    print(f"Wrote grades.csv, report.html and feedback/ in {shown(out)}")
+
+
+def print_attendance(graded: ClassResults, roster: Roster, assignment: Assignment) -> None:
+    matching = match_class(roster, graded, assignment)
+    print_list("Did not submit", matching.absent)
+    print_unmatched(matching)
+
+
+def _dated(deliveries: list[Delivery], roster: Roster, assignment: Assignment) -> list[Delivery]:
+    """With the times from Moodle's worksheet, since its zip has none."""
+    origins = {each.student: each.origin for each in deliveries if each.origin.lms == roster.lms}
+    matching = match(roster, origins, assignment.settings.assignments[assignment.name].matches)
+    times = {student: moment(person.submitted) for person, student in matching.students.items()}
+    return [
+        replace(each, origin=replace(each.origin, time=each.origin.time or times.get(each.student)))
+        for each in deliveries
+    ]
 
 
 def _progress() -> Progress:

@@ -1,11 +1,14 @@
 """grading.yml: its keys, and what to say when one is wrong."""
 
 import difflib
+import re
+from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from autograder.errors import UserError
@@ -21,6 +24,9 @@ class _Section(BaseModel):
     def _allow_bare_key(cls, value: Any) -> Any:
         return {} if value is None else value
 
+    def over(self, base: Self) -> Self:
+        return base.model_copy(update=self.model_dump(exclude_none=True))
+
 
 class LimitSettings(_Section):
     """What is left unset follows from the reference's own time and memory."""
@@ -33,30 +39,79 @@ class LimitSettings(_Section):
     )
     disk_mb: int | None = Field(default=None, gt=0, description="a number of megabytes, like 1024")
 
-    def over(self, base: "LimitSettings") -> "LimitSettings":
-        return base.model_copy(update=self.model_dump(exclude_none=True))
+
+class LateSettings(_Section):
+    grace_minutes: int | None = Field(default=None, ge=0, description="whole minutes, like 15")
+    percent_per_day: float | None = Field(
+        default=None, ge=0, le=100, description="a number from 0 to 100, like 10"
+    )
+    max_percent: float | None = Field(
+        default=None, ge=0, le=100, description="a number from 0 to 100, like 50"
+    )
+    canvas_deducts: bool | None = Field(default=None, description="true or false")
 
 
+def _moment(text: object) -> datetime:
+    # A day alone could mean its first minute or its last.
+    if not isinstance(text, str) or not re.match(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d", text):
+        raise ValueError(text)
+    return datetime.fromisoformat(text)
+
+
+_Due = Annotated[datetime, BeforeValidator(_moment)]
+_Extension = Annotated[
+    datetime | None, BeforeValidator(lambda text: None if text == "waived" else _moment(text))
+]
+_Ids = Annotated[list[str], BeforeValidator(lambda ids: [ids] if isinstance(ids, str) else ids)]
 _LIMITS = Field(default=LimitSettings(), description="keys indented below it, like `seconds: 30`")
+_LATE = Field(
+    default=LateSettings(), description="keys indented below it, like `percent_per_day: 10`"
+)
 
 
 class AssignmentSettings(_Section):
     title: str | None = Field(default=None, description='text, like "Least squares"')
     limits: LimitSettings = _LIMITS
+    due: _Due | None = Field(default=None, description="a date and time, like 2027-03-05 23:59")
+    late: LateSettings = _LATE
+    extensions: dict[str, _Extension] = Field(
+        default={}, description="a line for each, like `zokafor: 2027-03-08 23:59` or `ali: waived`"
+    )
+    attempt: Literal["latest", "best"] = Field(default="latest", description="latest or best")
+    column: str | None = Field(default=None, description='its name in the LMS, like "Homework 1"')
+    matches: dict[str, _Ids] = Field(
+        default={}, description='a line for each, with ids in quotes, like `team_red: ["41", "42"]`'
+    )
 
 
 class Settings(_Section):
     seed: int = Field(description="a long random whole number, like `seed: 73920184657201938`")
     limits: LimitSettings = _LIMITS
+    timezone: ZoneInfo | None = Field(default=None, description="a name like Europe/Berlin")
+    late: LateSettings = _LATE
     assignments: dict[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], AssignmentSettings] = Field(
         description="each assignment's folder name indented below it, like `least_squares:`"
     )
 
+    def lateness(self, assignment: str) -> LateSettings:
+        return self.assignments[assignment].late.over(self.late)
 
-_SECTIONS: dict[str, type[_Section]] = {
-    "limits": LimitSettings,
-    "assignments": AssignmentSettings,
-}
+    @model_validator(mode="after")
+    def _check_deadlines(self) -> Self:
+        for name, each in self.assignments.items():
+            where = f"{FILENAME}, `assignments.{name}"
+            if each.due and not self.timezone:
+                raise UserError(
+                    f"{where}.due`: in which time zone? "
+                    "Add a line like `timezone: Europe/Berlin` at the top."
+                )
+            if not each.due and (each.extensions or each.late.percent_per_day):
+                raise UserError(f"{where}`: nothing can be late without `due:`. Add it.")
+        return self
+
+
+_SECTIONS: dict[str, type[_Section]] = {"limits": LimitSettings, "late": LateSettings}
+_TEXT = "tag:yaml.org,2002:str"
 
 
 class _Loader(yaml.SafeLoader):
@@ -68,7 +123,12 @@ class _Loader(yaml.SafeLoader):
             if (name := str(key.value)) in seen:
                 raise yaml.MarkedYAMLError(None, None, f"`{name}` is set twice", key.start_mark)
             seen.add(name)
+            if isinstance(key, yaml.ScalarNode) and name != "<<":
+                key.tag = _TEXT  # or the student 00123 would be the octal number 83
         return super().construct_mapping(node, deep)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
 def load(path: Path) -> Settings:
@@ -100,16 +160,20 @@ def _explain(error: ErrorDetails) -> str:
     if keys[-1] == "[key]":
         return (
             f"{FILENAME}, `assignments`: {error['input']!r} cannot name an assignment. "
-            "Use letters, digits and underscores, in quotes if it is all digits."
+            "Use letters, digits and underscores."
         )
     where = f"{FILENAME}, `{'.'.join(keys)}`"
     if keys[0] == "assignments" and len(keys) == 2:
         return f"{where}: {error['input']!r} is not a setting. Indent `title:` or `limits:` below."
-    parents = [
-        key for index, key in enumerate(keys[:-1]) if index != 1
-    ]  # less an assignment's name
-    fields = (_SECTIONS[parents[-1]] if parents else Settings).model_fields
-    if keys[-1] not in fields:
-        return f"{where}: there is no such key. {suggest(keys[-1], list(fields))}"
+    section, (key, *below) = (
+        (AssignmentSettings, keys[2:])
+        if keys[0] == "assignments" and keys[2:]
+        else (Settings, keys)
+    )
+    fields = section.model_fields
+    if key in _SECTIONS and below:
+        fields, key = _SECTIONS[key].model_fields, below[0]
+    if key not in fields:
+        return f"{where}: there is no such key. {suggest(key, list(fields))}"
     problem = "it is missing" if error["type"] == "missing" else f"{error['input']!r} will not do"
-    return f"{where}: {problem}. Write {fields[keys[-1]].description}."
+    return f"{where}: {problem}. Write {fields[key].description}."

@@ -4,29 +4,16 @@ import contextlib
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
+from dataclasses import replace
 
 from autograder.batch.fingerprint import fingerprint
 from autograder.batch.judges import Job, Judges
-from autograder.gradebook.store import Gradebook
-from autograder.results import Result, Rubric, printable
+from autograder.gradebook.standing import ClassResults, derive
+from autograder.gradebook.store import Gradebook, Key
+from autograder.results import Result, printable
 from autograder.submissions import submission
 from autograder.submissions.discover import Delivery
 from autograder.submissions.sources import Unusable
-
-
-@dataclass(frozen=True)
-class ClassResults:
-    title: str
-    rubric: Rubric
-    results: dict[str, Result]  # by student, in order
-    reused: int
-
-    @property
-    def totals(self) -> list[float]:
-        """Of those who have a score."""
-        totals = map(self.rubric.total, self.results.values())
-        return [total for total in totals if total is not None]
 
 
 def update(
@@ -34,47 +21,62 @@ def update(
     job: Job,
     deliveries: list[Delivery],
     *,
+    edition: str,
     jobs: int,
     progress: Callable[[], None],
 ) -> ClassResults:
-    name, version = job.assignment.name, fingerprint(job)
+    assignment, version = job.assignment, fingerprint(job)
+    name, students = assignment.name, {delivery.student for delivery in deliveries}
     judges, lock, stopping = Judges(job), threading.Lock(), threading.Event()
 
-    def settle(delivery: Delivery) -> tuple[Result, bool]:
-        files: submission.Files = {}
-        result = None
-        try:
-            files = submission.unpack(delivery)
-        except Unusable as flaw:
-            result = _no_score(flaw)
-        attempt = name, delivery.student, submission.digest(files)
+    def settle(key: Key, files: submission.Files, result: Result | None = None) -> bool:
+        """Whether the gradebook had the result already."""
         with lock:
-            stored = gradebook.result(*attempt, version)
+            stored = gradebook.result(*key, version)
         if stored and result in (None, stored):
-            return stored, True
+            return True
         try:
-            result = result or judges.grade(submission.choose(files, name, job.assignment.answers))
+            result = result or judges.grade(submission.choose(files, name, assignment.answers))
         except Unusable as flaw:
             result = _no_score(flaw)
         with lock:
             if not stopping.is_set():
-                gradebook.add_result(attempt, files, version, result)
-        return result, False
+                gradebook.add_result(key, files, version, result)
+        return False
+
+    def receive(delivery: Delivery) -> tuple[Key, bool]:
+        try:
+            files, result = submission.unpack(delivery), None
+        except Unusable as flaw:
+            files, result = {}, _no_score(flaw)
+        key = name, delivery.student, submission.digest(files)
+        return key, settle(key, files, result)
+
+    def regrade(key: Key) -> None:
+        with lock:
+            files = gradebook.files(key)
+        settle(key, files)
 
     # The judges close first, which frees the threads that are waiting for them.
     with ThreadPoolExecutor(jobs) as pool, contextlib.closing(judges):
         try:
-            rubric = gradebook.rubric(version) or judges.rubric()
-            gradebook.add_rubric(version, rubric)
-            futures = [pool.submit(settle, delivery) for delivery in deliveries]
+            gradebook.add_rubric(version, gradebook.rubric(version) or judges.rubric())
+            futures = [pool.submit(receive, delivery) for delivery in deliveries]
             for future in as_completed(futures):
                 future.result()
                 progress()
+            keys, reused = zip(*(future.result() for future in futures), strict=True)
+            rivals: list[Key] = []  # earlier attempts, which this download may no longer hold
+            if assignment.settings.assignments[name].attempt == "best":
+                earlier = {each.key for each in gradebook.attempts(name, edition)}.difference(keys)
+                rivals = [key for key in earlier if key[1] in students]
+                list(pool.map(regrade, rivals))
         finally:
             stopping.set()
             pool.shutdown(wait=False, cancel_futures=True)
-    results = {d.student: f.result()[0] for d, f in zip(deliveries, futures, strict=True)}
-    return ClassResults(job.assignment.title, rubric, results, sum(f.result()[1] for f in futures))
+    origins = [(key, delivery.origin) for key, delivery in zip(keys, deliveries, strict=True)]
+    gradebook.finish_run(origins, rivals, version, edition)
+    return replace(derive(gradebook, assignment, students), reused=sum(reused))
 
 
 def _no_score(flaw: Unusable) -> Result:

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from autograder.files import write_whole
-from autograder.gradebook.update import ClassResults
+from autograder.gradebook.standing import ClassResults
 from autograder.reports import pages, table
 
 
 def write_reports(graded: ClassResults, out: Path) -> None:
-    for student in graded.results:
+    for student in graded.standings:
         write_whole(
             out / "feedback" / pages.feedback_name(student), pages.feedback(graded, student)
         )

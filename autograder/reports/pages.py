@@ -8,7 +8,7 @@ from collections import Counter
 import jinja2
 from markupsafe import Markup, escape
 
-from autograder.gradebook.update import ClassResults
+from autograder.gradebook.standing import ClassResults
 from autograder.reports import words
 
 _UNSAFE_IN_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]|^\.')
@@ -16,16 +16,24 @@ _MAX_NAME_BYTES = 200
 
 
 def feedback_name(student: str) -> str:
-    """The student's own name, unless that could not be a file's."""
-    name = _UNSAFE_IN_NAME.sub("_", student).encode()[:_MAX_NAME_BYTES].decode(errors="ignore")
-    if name != student:
-        name += "-" + hashlib.sha256(student.encode()).hexdigest()[:8]
-    return f"{name}.html"
+    return safe_name(student, ".html")
+
+
+def safe_name(stem: str, suffix: str) -> str:
+    """The stem itself, unless that could not be a file's."""
+    name = _UNSAFE_IN_NAME.sub("_", stem).encode()[:_MAX_NAME_BYTES].decode(errors="ignore")
+    if name != stem:
+        name += "-" + hashlib.sha256(stem.encode()).hexdigest()[:8]
+    return name + (suffix if re.fullmatch(r"\.\w{1,9}", suffix) else "")
 
 
 def feedback(graded: ClassResults, student: str) -> bytes:
     template = _TEMPLATES.get_template("feedback.html")
-    return template.render(graded=graded, student=student, result=graded.results[student]).encode()
+    standing = graded.standings[student]
+    page = template.render(
+        graded=graded, student=student, standing=standing, result=standing.result
+    )
+    return page.encode()
 
 
 def class_report(graded: ClassResults) -> bytes:
@@ -36,7 +44,7 @@ def class_report(graded: ClassResults) -> bytes:
         scored=len(scores),
         median=statistics.median(scores) if scores else None,
         passes=Counter(v.test.id for result in results for v in result.verdicts if not v.failure),
-        concerns={s: why for s, r in graded.results.items() if (why := words.concern(r))},
+        concerns=words.concerns(graded),
         tally=words.tally(results),
     )
     return page.encode()
@@ -56,5 +64,9 @@ _TEMPLATES = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
 )
 _TEMPLATES.filters.update(
-    points=words.points, note=words.note, prose=_prose, feedback_name=feedback_name
+    points=words.points,
+    counted=words.counted,
+    note=words.note,
+    prose=_prose,
+    feedback_name=feedback_name,
 )

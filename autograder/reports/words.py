@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from autograder.gradebook.standing import ClassResults, Standing
 from autograder.results import Note, Result, Status
 
 _FOR_STUDENT = {
@@ -16,10 +17,19 @@ _FOR_STAFF = {
     "network": "tried to use the network ({})",
     "package": "imported `{}`, which is not installed",
 }
+_HOW_TO_DATE = {
+    "canvas": "Canvas's zip marks it late but has no times. Use `autograder canvas fetch`, "
+    "or set `late.canvas_deducts` if Canvas takes off the points itself.",
+    "moodle": "Moodle's zip has no times. Grade again with the English worksheet as `--roster`.",
+}
 
 
 def points(value: float | None) -> str:
     return "" if value is None else f"{value:.4f}".rstrip("0").rstrip(".")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" + "s" * (number != 1)
 
 
 def note(note: Note) -> str:
@@ -35,8 +45,15 @@ def tally(results: Iterable[Result]) -> list[str]:
     ]
 
 
-def concern(result: Result) -> str:
-    """Why an instructor should look at this submission, if they should."""
+def concerns(graded: ClassResults) -> dict[str, str]:
+    """The students whose submissions an instructor should look at, and why."""
+    return {student: why for student, each in graded.standings.items() if (why := _concern(each))}
+
+
+def _concern(standing: Standing) -> str:
+    result = standing.result
+    if standing.total is not None and standing.lateness.unknown:
+        return _HOW_TO_DATE.get(standing.origin.lms, "The time in its file name cannot be read.")
     if result.status is Status.REVIEW:
         problem = result.fatal_problems[0]
         place = f"Cell {problem.frames[0].cell}: " if problem.frames else ""

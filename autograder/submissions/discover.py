@@ -5,7 +5,7 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -14,6 +14,7 @@ from autograder.files import is_clutter
 from autograder.notebook import SUFFIXES
 from autograder.results import printable
 from autograder.submissions import sources
+from autograder.submissions.origin import Claim, Origin, Reader
 from autograder.submissions.sources import Entry, Unusable
 
 # In a class's folder these are the instructor's. Any other stray file is somebody's submission.
@@ -23,32 +24,84 @@ _USE = re.compile(rb"\b(?:import|from|run|unzip) +(?=(\w+))")
 
 @dataclass(frozen=True)
 class Delivery:
-    """One student's files, not yet read."""
+    """One attempt by one student, not yet read."""
 
     student: str
     entries: tuple[Entry, ...]
+    origin: Origin
 
 
-def discover(paths: list[Path], assignment: str, ignore: Path | None = None) -> list[Delivery]:
-    """Each path is one student's file, zip or folder, or a folder or zip of those."""
-    found: dict[str, list[Entry]] = defaultdict(list)
-    for path in dict.fromkeys(path.resolve() for path in paths):
-        if not path.exists():
-            raise UserError(f"{path} does not exist.")
-        for student, entry in _in(path, assignment, ignore, has_peers=len(paths) > 1):
-            found[printable(unicodedata.normalize("NFC", student), 200)] += [entry] if entry else []
-    if not found:
+def discover(
+    paths: list[Path], assignment: str, ignore: Path | None = None, readers: Sequence[Reader] = ()
+) -> list[Delivery]:
+    """Each path is one student's file, zip or folder, or a folder or zip of those.
+
+    It may also be a download that one of the `readers` knows, or a part of one.
+    """
+    listings = {path: _listing(path, ignore) for path in map(Path.resolve, paths)}
+    claims: list[Claim] = []
+    for path, entries in list(listings.items()):
+        if download := _download(entries, readers):
+            claims += download
+            del listings[path]
+    parts = [entry for path in listings for entry in _from_outside(path, listings[path])]
+    claims += _download(parts, readers, unwrap=False) or [
+        Claim(student, Origin(), entry)
+        for path, entries in listings.items()
+        for student, entry in _in(path, entries, assignment, ignore, has_peers=len(paths) > 1)
+    ]
+    if not claims:
         raise UserError(f"There are no submissions in {', '.join(map(str, paths))}.")
-    return [Delivery(student, tuple(found[student])) for student in sorted(found)]
+    attempts: dict[tuple[str, str], list[Claim]] = defaultdict(list)
+    for claim in claims:
+        student = printable(unicodedata.normalize("NFC", claim.student), 200)
+        attempts[student, str(claim.origin.time)].append(claim)
+    return [
+        Delivery(student, tuple(c.entry for c in own if c.entry), own[0].origin)
+        for (student, _), own in sorted(attempts.items())
+    ]
 
 
-def _in(
-    path: Path, assignment: str, ignore: Path | None, *, has_peers: bool
-) -> Iterable[tuple[str, Entry | None]]:
+def _listing(path: Path, ignore: Path | None) -> list[Entry]:
+    """What is in a folder or a zip."""
+    if not path.exists():
+        raise UserError(f"{path} does not exist.")
     if path.is_dir():
         entries = list(sources.folder_entries(path))
         if ignore and ignore != path and ignore.is_relative_to(path):
-            entries = [e for e in entries if not (path / e.path).is_relative_to(ignore)]
+            return [e for e in entries if not (path / e.path).is_relative_to(ignore)]
+        return entries
+    if path.suffix.lower() == ".zip":
+        with contextlib.suppress(Unusable):  # it will get its status as one student's
+            return sources.zip_entries(path.name, path)
+    return []
+
+
+def _from_outside(path: Path, entries: list[Entry]) -> list[Entry]:
+    name = PurePosixPath(path.name)
+    if path.is_dir():
+        return [entry.named(name / entry.path) for entry in entries]
+    return [sources.file_entry(path, name)]
+
+
+def _download(
+    entries: list[Entry], readers: Sequence[Reader], *, unwrap: bool = True
+) -> list[Claim]:
+    """Who sent what, if an LMS named most of the work. A file added by hand is a student's too."""
+    for level in _levels(entries) if unwrap else [entries]:
+        for reader in readers:
+            claims = list(reader(level))
+            taken = {claim.source for claim in claims}
+            rest = [entry for entry in level if entry.path not in taken]
+            if len(_work(level)) >= max(2 * len(_work(rest)), 1):
+                return claims + [Claim(who, Origin(), entry) for who, entry in _by_student(rest)]
+    return []
+
+
+def _in(
+    path: Path, entries: list[Entry], assignment: str, ignore: Path | None, *, has_peers: bool
+) -> Iterable[tuple[str, Entry | None]]:
+    if path.is_dir():
         if _is_one_students(entries, assignment, alone=has_peers):
             return ((path.name, entry) for entry in entries)
         if not entries and has_peers:
@@ -60,14 +113,10 @@ def _in(
             *_by_student(entries),
             *((f.name, None) for f in folders if not any(f.glob("[!.]*"))),
         ]
-    if path.suffix.lower() == ".zip":
-        try:
-            entries = _unwrapped(sources.zip_entries(path.name, path))
-        except Unusable:  # it will get its status when it is opened as one student's
-            entries = []
-        if _work(entries) and not _is_one_students(entries, assignment, alone=True):
-            return _by_student(entries)
-    return _by_student([sources.file_entry(path, PurePosixPath(path.name))], paperwork=True)
+    *_, entries = _levels(entries)
+    if _work(entries) and not _is_one_students(entries, assignment, alone=True):
+        return _by_student(entries)
+    return _by_student(_from_outside(path, entries), paperwork=True)
 
 
 def _work(entries: list[Entry]) -> list[Entry]:
@@ -99,11 +148,12 @@ def _is_one_students(entries: list[Entry], assignment: str, *, alone: bool) -> b
     return False
 
 
-def _unwrapped(entries: list[Entry]) -> list[Entry]:
-    """Without the folder that zipping a folder puts around everything."""
+def _levels(entries: list[Entry]) -> Iterator[list[Entry]]:
+    """As they are, and then without each folder that zipping a folder puts around everything."""
+    yield entries
     while len({entry.path.parts[0] for entry in entries}) == 1 and len(entries[0].path.parts) > 1:
         entries = [entry.below_top() for entry in entries if len(entry.path.parts) > 1]
-    return entries
+        yield entries
 
 
 def _by_student(entries: list[Entry], *, paperwork: bool = False) -> Iterator[tuple[str, Entry]]:
@@ -117,4 +167,5 @@ def _by_student(entries: list[Entry], *, paperwork: bool = False) -> Iterator[tu
 
 
 def _is_paperwork(entry: Entry) -> bool:
-    return entry.suffix in _PAPERWORK or entry.path.stem.lower() == "readme"
+    is_index = str(entry.path) == "index.html"  # Brightspace's list of comments
+    return entry.suffix in _PAPERWORK or entry.path.stem.lower() == "readme" or is_index

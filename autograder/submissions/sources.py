@@ -43,6 +43,13 @@ class Entry:
     def suffix(self) -> str:
         return self.path.suffix.lower()
 
+    def named(self, path: str | PurePosixPath) -> "Entry":
+        """What stood after an LMS's prefix can be anything, so the new path is checked too."""
+        new = _normal(str(path))
+        if not new.parts or new.is_absolute() or ".." in new.parts:
+            return replace(self, hazard=self.hazard or "points outside its folder")
+        return replace(self, path=new)
+
     def below_top(self) -> "Entry":
         return replace(self, path=PurePosixPath(*self.path.parts[1:]))
 

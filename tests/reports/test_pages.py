@@ -1,17 +1,18 @@
 import pytest
 
 from autograder import results
-from autograder.gradebook.update import ClassResults
 from autograder.reports import pages
 from autograder.reports.folder import write_reports
 from autograder.results import Failure, Frame, Note, Problem, Result, Rubric, Status, Verdict
+from lms_kit import Sent, derived
 
 THIRDS = tuple(results.Test(str(n), "q", "Title", 1 / 3) for n in range(3))
 HOSTILE = "<script>`<img>`</script>"
 
 
 def write(out, by_student):
-    write_reports(ClassResults("Work", Rubric(THIRDS), by_student, 0), out)
+    sent = [Sent(student, result) for student, result in by_student.items()]
+    write_reports(derived(out / "course", sent, rubric=Rubric(THIRDS)), out)
 
 
 def test_grades_csv(tmp_path):
@@ -19,8 +20,8 @@ def test_grades_csv(tmp_path):
     write(tmp_path, {"Zoë, A": right, "=1+1": Result(Status.EMPTY, "Empty.")})
     assert (tmp_path / "grades.csv").read_text(encoding="utf-8").splitlines() == [
         "student,q,total,max,status",
-        '"Zoë, A",1,1,1,graded',
         "'=1+1,,,1,empty",
+        '"Zoë, A",1,1,1,graded',
     ]
 
 

@@ -1,0 +1,52 @@
+"""Brightspace's files. Its zip names them `<user>-<folder> - <name> - <time> - <file>`.
+
+The gradebook has neither number, so students are matched by name.
+"""
+
+import re
+from collections.abc import Iterator
+
+from autograder.errors import UserError
+from autograder.lms.interface import Column, Lms, Roster, has, people
+from autograder.lms.sheet import Row, Sheet, maximum, moment
+from autograder.submissions.origin import Claim, Origin
+from autograder.submissions.sources import Entry
+
+_FILE = re.compile(
+    r"(?P<prefix>(?P<id>\d+)-\d+ - (?P<name>[^/]+?)"
+    r" - (?P<time>(?:(?! - )[^/])*\d{4}(?:(?! - )[^/])*)(?: - |/))(?P<file>.+)"
+)
+_CLOCK = re.compile(r"(?<= )(\d\d?)[^\d\s]?(\d\d)(?=\s*(?:[AP]M)?$)")  # 9:14, 9_14 or 914
+_COLUMN = re.compile(r"(?P<title>.+) Points Grade(?: <.*?(?:MaxPoints:(?P<top>[\d.,]+).*)?>)?")
+_LAST = "End-of-Line Indicator"
+
+
+def claims(entries: list[Entry]) -> Iterator[Claim]:
+    for entry in entries:
+        if found := _FILE.fullmatch(str(entry.path)):
+            time = moment(_CLOCK.sub(r"\1:\2", found["time"]))
+            ids, name = (found["id"],), found["name"]
+            origin = Origin("brightspace", ids, name, time, address=found["prefix"])
+            yield Claim(f"{name}_{found['id']}", origin, entry.named(found["file"]), entry.path)
+
+
+def is_header(row: Row) -> bool:
+    return has(row, _LAST) and len(row) > 1
+
+
+def roster(sheet: Sheet) -> Roster:
+    if not (keys := sheet.columns("OrgDefinedId", "Username")):
+        raise UserError(f"{sheet.name} has no key. Export it again with Key Field set to Both.")
+    columns = [
+        Column(index, header, found["title"], maximum(found["top"] or ""))
+        for index, header in enumerate(sheet.header)
+        if (found := _COLUMN.fullmatch(header))
+    ]
+    return Roster("brightspace", people(sheet), sheet.header, columns, keys + sheet.columns(_LAST))
+
+
+def feedback(origin: Origin, page: bytes, _files: object) -> tuple[str, bytes]:
+    return f"{origin.address}feedback.html", page
+
+
+LMS = Lms("brightspace", claims, is_header, roster, feedback)

@@ -1,0 +1,112 @@
+"""Canvas's files. Its zip names them `<name>[_LATE]_<user id>_<attachment id>_<file>`."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from pathlib import PurePosixPath
+
+from autograder.lms.interface import Column, Lms, Roster, has, people
+from autograder.lms.names import squash
+from autograder.lms.sheet import Row, Sheet, cell, maximum
+from autograder.submissions.origin import Claim, Origin
+from autograder.submissions.sources import Entry
+
+ATTEMPT_FOLDER = "submitted_%Y%m%dT%H%M%SZ"  # `canvas fetch` adds it, as the zip has no times
+_FILE = re.compile(
+    r"(?P<name>\w+?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*)"
+    r"_(?:[1-9]\d*_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
+)
+_ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<name>anon_[A-Za-z0-9]{5})_\d+_(?P<file>.+)")
+_CLASH = re.compile(r"-(?:\d|[0-9a-f-]{36})(?=\.)")  # added to a name that Canvas has seen before
+_COLUMN = re.compile(r"(.+) \((\d+)\)", re.DOTALL)
+_TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")
+
+
+def claims(entries: list[Entry]) -> list[Claim]:
+    # An annotated notebook can only go back under a notebook's name, so those come first.
+    ordered = sorted(entries, key=lambda entry: entry.suffix != ".ipynb")
+    found = [claim for entry in ordered if (claim := _claim(entry))]
+    numbered = [(c.student, c.origin.time, _numbers(c.origin.address)) for c in found]
+    if len(set(numbered)) < len(numbered):  # so hw_1_2027_ann and hw_1_2027_bo are not Canvas's
+        return []
+    return [*found, *_unclashed(found)]
+
+
+def _claim(entry: Entry) -> Claim | None:
+    *folders, filename = entry.path.parts
+    try:
+        time = datetime.strptime("/".join(folders), ATTEMPT_FOLDER) if folders else None
+    except ValueError:
+        return None
+    if (found := _FILE.fullmatch(filename)) and found["name"] == found["name"].lower():
+        # In team_4_4821_990017_hw.ipynb the user is 4 or 4821. A roster will say which.
+        numbers = re.match(r"(\d+_)+", filename[found.start("id") :])
+        assert numbers
+        ids = tuple(numbers[0].split("_")[: -1 if found["typed"] else -2])
+        student = f"{found['name']}_{found['id']}"
+    elif found := _ANONYMOUS.fullmatch(filename):
+        ids, student = (), found["name"]
+    else:
+        return None
+    time = time and time.replace(tzinfo=UTC)
+    origin = Origin("canvas", ids, found["name"], time, bool(found["late"]), filename)
+    return Claim(student, origin, entry.named(found["file"] or found["typed"]), entry.path)
+
+
+def _numbers(filename: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"(?<=_)\d+(?=_)", filename))
+
+
+def _unclashed(found: list[Claim]) -> Iterator[Claim]:
+    """helper-1.py also as helper.py, which is what the notebook imports."""
+    taken = {(c.student, c.origin.time, str(c.entry.path)) for c in found if c.entry}
+    for claim in found:
+        if (entry := claim.entry) and entry.suffix not in (".ipynb", ".zip"):
+            name = _CLASH.sub("", str(entry.path), count=1)
+            if (key := (claim.student, claim.origin.time, name)) not in taken:
+                taken.add(key)
+                yield Claim(claim.student, claim.origin, entry.named(name), claim.source)
+
+
+def is_header(row: Row) -> bool:
+    start = [squash(each) for each in row if each][:3]
+    is_named = start[:2] == ["student", "id"] or start == ["lastname", "firstname", "id"]
+    return is_named and has(row, "section")
+
+
+def roster(sheet: Sheet) -> Roster:
+    key, section = sheet.columns("id")[0], sheet.columns("section")[0]
+    first = next(index for index, title in enumerate(sheet.header) if title)
+    nobody = {number: row for number, row in sheet.rows.items() if not cell(row, key)}
+    points = next((row for row in nobody.values() if squash(row[first]) == "pointspossible"), None)
+    columns = []
+    for index, header in enumerate(sheet.header):
+        if index > section and (found := _COLUMN.fullmatch(header)):
+            # The importer drops any column that sounds like a total, but goes by the id.
+            spelt = _TOTAL.sub(r"\1-\2", header)
+            top = maximum(points[index]) if points else None
+            columns.append(Column(index, spelt, found[1], top, found[2]))
+    real = [each for each in people(sheet, key, nobody) if each.name != "Student, Test"]
+    return Roster("canvas", real, sheet.header, columns, range(first, section + 1))
+
+
+def feedback(
+    origin: Origin, page: bytes, files: Callable[[], dict[str, bytes]]
+) -> tuple[str, bytes] | None:
+    """The student's notebook with the feedback on top: Canvas shows it under that file's name."""
+    sent = (content for name, content in files().items() if origin.address.endswith(f"_{name}"))
+    html = page.decode().partition("<main>")[2].rpartition("</main>")[0]
+    output = {"output_type": "display_data", "data": {"text/html": html}, "metadata": {}}
+    top = {"cell_type": "code", "source": "# Feedback", "outputs": [output], "metadata": {}}
+    try:
+        notebook = json.loads(next(sent, b""))
+        named = {"id": "autograder-feedback"} if notebook.get("nbformat_minor", 0) >= 5 else {}
+        notebook["cells"].insert(0, top | named | {"execution_count": None})
+    except (ValueError, RecursionError, LookupError, AttributeError, TypeError):
+        return None  # a script, a zip or a broken notebook
+    # With a last part of our own, because Canvas ignores a name whose last part begins "link".
+    return f"{PurePosixPath(origin.address).stem}_feedback.ipynb", json.dumps(notebook).encode()
+
+
+LMS = Lms("canvas", claims, is_header, roster, feedback)

@@ -1,0 +1,130 @@
+"""One assignment on a Canvas server: its submissions, its grades and its comments."""
+
+import contextlib
+import hashlib
+import tempfile
+import time
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import requests
+from canvasapi.exceptions import CanvasException, ResourceDoesNotExist
+from canvasapi.file import File
+
+from autograder.errors import UserError
+from autograder.files import write_whole
+from autograder.lms.canvas import ATTEMPT_FOLDER
+from autograder.lms.interface import Column, Person, Roster
+from autograder.lms.plan import Change
+from autograder.reports.pages import safe_name
+from autograder.reports.words import points
+
+_JOB_SECONDS = 600
+
+
+class Remote:
+    """What the server held when this was made or last read back."""
+
+    def __init__(self, course: Any, assignment: Any) -> None:
+        self._course, self._assignment = course, assignment
+        self._submissions: dict[str, Any] = {}
+        self.read_back()
+
+    def read_back(self) -> None:
+        include = ["user", "submission_history", "submission_comments"]
+        found = self._assignment.get_submissions(include=include)
+        self._submissions = {str(each.user_id): each for each in found}
+
+    def download(self, folder: Path) -> int:
+        """Every attempt's files, named as in Canvas's zip. Returns how many students have any."""
+        students = set()
+        for key, submission in self._submissions.items():
+            name = "".join(filter(str.isalnum, _name(submission).lower()))[:20] or "student"
+            for attempt in submission.submission_history:
+                for facts in attempt.get("attachments") or ():
+                    when = datetime.fromisoformat(attempt["submitted_at"]).astimezone(UTC)
+                    own = Path(facts["display_name"].replace("/", "_"))
+                    filename = safe_name(f"{name}_{key}_{facts['id']}_{own.stem}", own.suffix)
+                    path = folder / when.strftime(ATTEMPT_FOLDER) / filename
+                    if not path.exists():
+                        file = File(submission._requester, facts)
+                        write_whole(path, file.get_contents(binary=True))
+                    students.add(key)
+        return len(students)
+
+    def gradebook(self) -> tuple[Roster, Column]:
+        """As if it were an export with one column."""
+        assignment = self._assignment
+        if not assignment.published or assignment.grading_type in ("pass_fail", "not_graded"):
+            raise UserError(f"Publish `{assignment.name}` in Canvas, with its grade in points.")
+        people = []
+        for key, each in self._submissions.items():
+            user = getattr(each, "user", {})
+            ids = key, *filter(None, map(user.get, ["sis_user_id", "login_id"]))
+            if _name(each) != "Student, Test":
+                people.append(Person(_name(each), ids, [self.grade(key)], key))
+        column = Column(0, assignment.name, assignment.name, assignment.points_possible)
+        return Roster("canvas", people), column
+
+    def grade(self, key: str) -> str:
+        """As it was entered, before any deduction of Canvas's."""
+        submission = self._submissions.get(key)
+        if getattr(submission, "excused", False):
+            return "EX"
+        return points(getattr(submission, "entered_score", getattr(submission, "score", None)))
+
+    def submitted(self, key: str) -> datetime | None:
+        text = self._submissions[key].submitted_at
+        return datetime.fromisoformat(text) if text else None
+
+    def deducts_for_lateness(self) -> bool:
+        if any(getattr(each, "points_deducted", 0) for each in self._submissions.values()):
+            return True
+        try:
+            return bool(self._course.get_late_policy().late_submission_deduction_enabled)
+        except ResourceDoesNotExist:  # the course has never had one
+            return False
+
+    def post(self, changes: Iterable[Change]) -> str:
+        """Returns what Canvas said, if it failed. It may have applied some of them even so."""
+        # No comments here: grades alone can be sent twice without harm.
+        if not (grades := {each.person.key: {"posted_grade": each.new} for each in changes}):
+            return ""
+        try:
+            job = self._assignment.submissions_bulk_update(grade_data=grades)
+        except (requests.Timeout, requests.ConnectionError):
+            return "Canvas did not answer when the grades were sent."
+        deadline, pause = time.monotonic() + _JOB_SECONDS, 0.1
+        while job.workflow_state not in ("completed", "failed"):
+            if time.monotonic() > deadline:
+                return "Canvas is still working on the grades."
+            time.sleep(pause := min(2 * pause, 5))
+            job = job.query()
+        return f"Canvas said: {job.message}" if job.workflow_state == "failed" else ""
+
+    def lacking(self, pages: Mapping[Person, bytes]) -> dict[Person, bytes]:
+        """The feedback pages that are not each student's newest already."""
+        return {p: page for p, page in pages.items() if _stem(page) not in self._newest_page(p.key)}
+
+    def comment(self, key: str, page: bytes) -> None:
+        """Reading back tells whether it worked, so one failure need not stop the rest."""
+        failures = CanvasException, requests.RequestException, ValueError
+        with tempfile.TemporaryDirectory() as folder, contextlib.suppress(*failures):
+            (path := Path(folder, f"{_stem(page)}.html")).write_bytes(page)
+            self._submissions[key].upload_comment(path)
+
+    def _newest_page(self, key: str) -> str:
+        comments = getattr(self._submissions.get(key), "submission_comments", ())
+        names = [file["display_name"] for c in comments for file in c.get("attachments") or ()]
+        return str(next((name for name in reversed(names) if name.startswith("feedback-")), ""))
+
+
+def _name(submission: Any) -> str:
+    user = getattr(submission, "user", {})
+    return str(user.get("sortable_name") or user.get("name") or "")
+
+
+def _stem(page: bytes) -> str:
+    return f"feedback-{hashlib.sha256(page).hexdigest()[:10]}"

@@ -1,0 +1,75 @@
+"""Hand marks, read from a filled-in copy of grades.csv."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from autograder.errors import UserError
+from autograder.gradebook.standing import ClassResults, Standing
+from autograder.gradebook.store import Key, Mark
+from autograder.lms.interface import has
+from autograder.lms.sheet import Sheet, cell, number, read_sheet
+from autograder.reports.table import as_text
+from autograder.reports.words import points
+from autograder.results import Test, printable
+
+
+def read_marks(path: Path, graded: ClassResults) -> list[tuple[Key, str, Mark]]:
+    """Those that are new or changed. One fault in the sheet stops them all."""
+    if not graded.rubric.manual:
+        raise UserError(f"{graded.title} has no questions that are marked by hand.")
+    sheet = read_sheet(path, lambda row: has(row, "student"), "has `student`. Copy grades.csv")
+    questions = list(_questions(sheet, graded))
+    by_cell = {as_text(student): each for student, each in graded.standings.items()}
+    by_cell |= graded.standings
+    marks: dict[tuple[Key, str], Mark] = {}
+    faults = []
+    for line, row in sheet.rows.items():
+        student = cell(row, sheet.column("student"))
+        for question, column, comments in questions:
+            given, comment = cell(row, column), cell(row, comments)
+            where = f"{sheet.name}, row {line}, `{question.question}`"
+            if not given and not comment:
+                continue
+            if not (standing := by_cell.get(student)):
+                faults.append(f"{where}: nobody called `{student}` has been graded.")
+            elif (value := number(given)) is None or value > question.points:
+                limit = points(question.points)
+                faults.append(
+                    f"{where}: {given!r} is not a mark. Write a number from 0 to {limit}."
+                )
+            else:
+                mark = _mark(standing, question, value, None if comments is None else comment)
+                if marks.setdefault((standing.key, question.question), mark) != mark:
+                    faults.append(f"{where}: `{student}` has another mark further up. Keep one.")
+    if faults:
+        raise UserError("\n".join([*map(printable, faults), "No marks were stored."]))
+    stored = {each.key: each.marks for each in graded.standings.values()}
+    return [(key, q, mark) for (key, q), mark in marks.items() if stored[key].get(q) != mark]
+
+
+def _questions(sheet: Sheet, graded: ClassResults) -> Iterator[tuple[Test, int, int | None]]:
+    """Each one in the sheet, with the columns of its marks and its comments."""
+    headers = [header.casefold() for header in sheet.header]
+
+    def column(title: str) -> int | None:
+        if headers.count(title.casefold()) > 1:
+            raise UserError(f"{sheet.name} has two columns called `{title}`. Keep one.")
+        return headers.index(title.casefold()) if title.casefold() in headers else None
+
+    # A question that has tests too shows their score in its own column.
+    titles = {
+        each: f"{each.question} mark" if each.question in graded.rubric.questions else each.question
+        for each in graded.rubric.manual
+    }
+    if all(column(title) is None for title in titles.values()):
+        raise UserError(f"{sheet.name} needs a column called `{'` or `'.join(titles.values())}`.")
+    for question, title in titles.items():
+        if (index := column(title)) is not None:
+            yield question, index, column(f"{question.question} comment")
+
+
+def _mark(standing: Standing, question: Test, value: float, comment: str | None) -> Mark:
+    """grades.csv has no comments, so a sheet without their column leaves them as they are."""
+    if comment is None:
+        comment = standing.marks.get(question.question, Mark(0)).comment
+    return Mark(value, printable(comment, 10_000))

@@ -1,0 +1,90 @@
+"""Moodle's files. Its zip names them `<name>_<participant id>_assignsubmission_file/<file>`."""
+
+import re
+from collections.abc import Iterator
+
+from autograder.errors import UserError
+from autograder.lms.interface import ID_HEADERS, Column, Lms, Person, Roster, has, people
+from autograder.lms.sheet import Row, Sheet, cell, maximum
+from autograder.submissions.origin import Claim, Origin
+from autograder.submissions.sources import Entry
+
+_FILE = re.compile(
+    r"(?P<name>[^_/]+)_(?:(?P<id>\d*)_)?assignsubmission_[a-z]+(?:_?/|_)(?P<file>.+)"
+)
+_IDENTIFIER = re.compile(r"(\D*)(\d+)")  # "Participant 4410", in the instructor's language
+_COURSE_COLUMN = re.compile(r"(?:[^:]+: )?(.+) \(Real\)")
+
+
+def claims(entries: list[Entry]) -> Iterator[Claim]:
+    for entry in entries:
+        if found := _FILE.fullmatch(str(entry.path)):
+            ids = (found["id"],) if found["id"] else ()
+            student = "_".join([found["name"], *ids])
+            origin = Origin("moodle", ids, found["name"], address=student if ids else "")
+            yield Claim(student, origin, entry.named(found["file"]), entry.path)
+
+
+def is_header(row: Row) -> bool:
+    return _grade_column(row) is not None or any(map(_COURSE_COLUMN.fullmatch, row))
+
+
+def _grade_column(header: Row) -> int | None:
+    """In any language, a worksheet has "Grade" and further on "Last modified (grade)"."""
+    titles = [title.casefold() for title in header]
+    for index, title in enumerate(titles):
+        if title and any(later.endswith(f"({title})") for later in titles[index + 2 :]):
+            return index
+    return None
+
+
+def roster(sheet: Sheet) -> Roster:
+    grade = _grade_column(sheet.header)
+    return _course_gradebook(sheet) if grade is None else _worksheet(sheet, grade)
+
+
+def _worksheet(sheet: Sheet, grade: int) -> Roster:
+    first = next(index for index, title in enumerate(sheet.header) if title)
+    group = sheet.column("group", "gruppe", "groupe", "grupo")
+    time, changeable = map(sheet.column, ["last modified (submission)", "grade can be changed"])
+    ids = [index for index in sheet.columns(*ID_HEADERS) if index != first]
+    is_anonymous = has(sheet.header[first + 1 : first + 2], "status", "statut", "estado")
+    found = [
+        Person(
+            name=identifier[1].strip() if is_anonymous else cell(row, first + 1),
+            ids=(identifier[0], *filter(None, (cell(row, index) for index in ids))),
+            row=row,
+            key=identifier[2],
+            group=cell(row, group),
+            submitted=cell(row, time),
+            is_locked=cell(row, changeable) == "No",
+        )
+        for row in sheet.rows.values()
+        if (identifier := _IDENTIFIER.fullmatch(cell(row, first)))
+    ]
+    if has(sheet.header, "scale"):
+        raise UserError(f"{sheet.name} is graded on a scale. Set its grade type to Point.")
+    tops = {maximum(person.row[grade + 1]) for person in found}
+    title = sheet.header[grade]
+    column = Column(grade, title, title, tops.pop() if len(tops) == 1 else None)
+    # Every cell goes back as it came: a blank comment erases one, and the dates guard the grades.
+    everything = [index for index, title in enumerate(sheet.header) if title]
+    return Roster("moodle", found, sheet.header, [column], everything, is_one_assignments=True)
+
+
+def _course_gradebook(sheet: Sheet) -> Roster:
+    columns = [
+        Column(index, header, found[1], None)
+        for index, header in enumerate(sheet.header)
+        if (found := _COURSE_COLUMN.fullmatch(header))
+    ]
+    kept = sheet.columns("first name", "last name", "surname", *ID_HEADERS)
+    kept += sheet.columns("last downloaded from this course")
+    return Roster("moodle", people(sheet), sheet.header, columns, kept)
+
+
+def feedback(origin: Origin, page: bytes, _files: object) -> tuple[str, bytes]:
+    return f"{origin.address}_assignsubmission_file_/feedback.html", page
+
+
+LMS = Lms("moodle", claims, is_header, roster, feedback)

@@ -1,0 +1,81 @@
+import contextlib
+import sqlite3
+
+import pytest
+
+import kit
+from autograder.cli.export import Request, export
+from autograder.cli.mark import mark_class
+from autograder.errors import UserError
+from autograder.gradebook.standing import results_that_count
+from autograder.results import Rubric
+from lms_kit import TESTS, WITH_ESSAY, Sent, record, rows
+
+CLASS = Sent("ann", 8), Sent("-bo", 6)
+
+
+@pytest.fixture
+def assignment(tmp_path):
+    return record(tmp_path, CLASS, rubric=WITH_ESSAY)
+
+
+def mark(assignment, text):
+    mark_class(assignment, kit.write(assignment.root / "sheet.csv", text), assignment.root / "out")
+    return (assignment.root / "out/grades.csv").read_text().splitlines()
+
+
+def test_marks_reach_totals_feedback_and_exports(assignment, tmp_path):
+    kit.write(
+        tmp_path / "sheet.csv", "student;q;essay;essay comment\n'-bo;6;;\nann;0;3,5;<b>Why?\n"
+    )
+    done = kit.autograder("mark", "hw", "sheet.csv", cwd=tmp_path)
+    assert done.stdout.startswith("Stored 1 mark, with 1 still to give.")
+    assert (tmp_path / "results/hw/grades.csv").read_text().splitlines() == [
+        "student,q,essay,total,max,status",
+        "'-bo,6,,6,10,waiting for a mark",
+        "ann,8,3.5,11.5,15,graded",
+    ]
+    assert "&lt;b&gt;Why?" in (tmp_path / "results/hw/feedback/ann.html").read_text()
+    roster = (
+        "Username,hw Points Grade <Numeric MaxPoints:30>,End-of-Line Indicator\n#ann,,#\n#-bo,,#"
+    )
+    export("brightspace", Request(assignment, kit.write(tmp_path / "r.csv", roster), out=tmp_path))
+    assert rows((tmp_path / "brightspace-upload.csv").read_bytes())[1:] == [["#ann", "23", "#"]]
+
+
+def test_a_new_mark_is_added_and_a_blank_changes_nothing(assignment, tmp_path):
+    for cells in "comment\nann,2,Thin", "x\nann,2,", "x\nann,0,", "comment\nann,,":
+        table = mark(assignment, f"student,essay,essay {cells}")
+    assert table[-1] == "ann,8,0,8,15,graded"
+    with contextlib.closing(sqlite3.connect(tmp_path / "gradebook.sqlite")) as db:
+        kept = db.execute("SELECT points, comment FROM marks").fetchall()
+    assert kept == [(2, "Thin"), (0, "Thin")]
+
+
+def test_a_mark_survives_a_regrade_and_stays_with_its_attempt(assignment, tmp_path):
+    mark(assignment, "student,essay\nann,2\n'-bo,1")
+    record(tmp_path, [Sent("ann", 8), Sent("-bo", 9)], rubric=WITH_ESSAY, edition="second")
+    standings = results_that_count(assignment).standings.values()
+    assert [(s.total, s.status) for s in standings] == [(9, "waiting for a mark"), (10, "graded")]
+
+
+def test_the_score_from_a_questions_tests_is_not_taken_for_its_mark(tmp_path):
+    assignment = record(tmp_path, CLASS, rubric=Rubric(TESTS, manual=TESTS[:1]))
+    pytest.raises(UserError, mark, assignment, "student,q\nann,1").match("called `q mark`")
+    assert mark(assignment, "student,q,q mark\nann,8,1")[-1] == "ann,9,9,11,graded"
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("ann,6", "sheet.csv, row 3, `essay`: '6' is not a mark. Write a number from 0 to 5."),
+        ("ann,-1", "'-1' is not a mark"),
+        ("ann,nan", "'nan' is not a mark"),
+        ("anne,1", "nobody called `anne` has been graded"),
+        ("-bo,2", "`-bo` has another mark further up"),
+        ("ann,3,5", "row 3 has more cells than the header"),
+    ],
+)
+def test_one_fault_stores_nothing(assignment, row, message):
+    pytest.raises(UserError, mark, assignment, f"student,essay\n-bo,1\n{row}").match(message)
+    assert not any(each.marks for each in results_that_count(assignment).standings.values())

@@ -1,0 +1,107 @@
+"""Reading a roster, and matching submissions to its rows."""
+
+import pytest
+
+import kit
+from autograder.errors import UserError
+from autograder.lms import sheet
+from autograder.lms.matching import match
+from autograder.lms.systems import read_roster
+from autograder.reports.table import as_xlsx
+from autograder.submissions.origin import Origin
+
+PLAIN = "Name,Student ID\nZoë Núñez,00123\nBo Li,00124\n"
+SAVED = {
+    "bom": PLAIN.encode("utf-8-sig"),
+    "windows": PLAIN.replace("\n", "\r\n").encode("cp1252"),
+    "unicode_text": PLAIN.replace(",", "\t").encode("utf-16"),
+    "semicolons": "sep=;\n" + PLAIN.replace(",", ";"),
+    "title_and_gaps": "Statistics 101, spring\n\n" + PLAIN.replace("\n", "\n,\n"),
+    "padded": PLAIN.replace(",", " , ").replace("Student ID", "STUDENT_ID"),
+    "xlsx": as_xlsx([line.split(",") for line in PLAIN.splitlines()]),
+}
+CANVAS = 'Student,ID,SIS Login ID,Section\n"Okafor, Zoë",4821,zokafor,A\n"Li, Bo",4,bli,A\n'
+TEAMS = """ID,Vollständiger Name,Gruppe,Bewertung,Bestbewertung,Zuletzt geändert (Bewertung)
+Teilnehmer/in77,Al Wu,Blau,,"10,00",-
+Teilnehmer/in78,Bo Li,Team Rot,,"10,00",-
+Teilnehmer/in79,Ida Ng,Team Rot,,"10,00",-
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    return lambda content, lms=None: read_roster(kit.write(tmp_path / "roster.csv", content), lms)
+
+
+def owners(roster, origins, **confirmed):
+    matching = match(roster, origins, confirmed)
+    return {person.name: student for person, student in matching.students.items()} | matching.unmatched  # fmt: skip
+
+
+@pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
+def test_however_it_was_saved(read, content):
+    assert list(map(str, read(content).people)) == ["Zoë Núñez (00123)", "Bo Li (00124)"]
+
+
+@pytest.mark.parametrize(
+    ("content", "lms", "message"),
+    [
+        ("", None, "no header row that names a column like `name`"),
+        ("Name,ID\n", None, "a header and no students"),
+        ("Name,ID\nLi, Bo,4\n", None, "row 2 has more cells than the header"),
+        (b"PK\3\4", None, "not an Excel workbook"),
+        (CANVAS, "moodle", "Give the gradebook as Moodle exported it"),
+        ("Last Name,End-of-Line Indicator\nLi,#", "brightspace", "has no key"),
+        ("Identifier,Full name,Grade,Scale,Last modified (grade)\n", "moodle", "graded on a scale"),
+    ],
+)
+def test_a_roster_that_cannot_be_used_says_why(read, content, lms, message):
+    pytest.raises(UserError, read, content, lms).match(message)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("10,00", 10), ("1,000.00", 1000), ("1.000,5", 1000.5), ("10.00000", 10), ("1,000", None), ("", None)],
+)  # fmt: skip
+def test_a_maximum_is_read_or_left_unknown(text, value):
+    assert sheet.maximum(text) == value
+
+
+@pytest.mark.parametrize("student", ["00123", "123", "zoe_nunez", "Núñez, Zoë"])
+def test_a_loose_file_is_matched_by_id_or_name(read, student):
+    assert owners(read(PLAIN), {student: Origin()}) == {"Zoë Núñez": student}
+
+
+def test_gradescope_is_matched_by_id_and_never_by_name(read):
+    origins = {
+        "z": Origin("gradescope", ("z@example.edu", "zokafor"), "Zoe"),
+        "b": Origin("gradescope", ("other@example.edu",), "Bo Li"),
+    }
+    assert owners(read(CANVAS), origins) == {"Okafor, Zoë": "z", "b": "matches nobody"}
+
+
+def test_two_readings_of_a_name_are_not_guessed_between(read):
+    origins = {"team_4": Origin("canvas", ("4", "4821"), "team")}
+    assert owners(read(CANVAS), origins) == {"team_4": "could be Li, Bo (4) or Okafor, Zoë (4821)"}
+    both = owners(read(CANVAS), origins, team_4=["4", "zokafor"])
+    assert both == {"Li, Bo": "team_4", "Okafor, Zoë": "team_4"}
+
+
+def test_two_submissions_for_one_row_are_not_guessed_between(read):
+    origins = {"libo_4": Origin("canvas", ("4",), "libo"), "bli": Origin()}
+    assert set(owners(read(CANVAS), origins).values()) == {
+        "Li, Bo (4) is matched by libo_4 and bli"
+    }
+    assert owners(read(CANVAS), origins, libo_4=[]) == {"Li, Bo": "bli"}
+
+
+def test_a_moodle_teams_number_is_not_a_participants(read):
+    roster = read(TEAMS)
+    assert roster.column([]).maximum == 10
+    team = {"t": Origin("moodle", ("77",), "Team Rot")}
+    assert owners(roster, team) == {"Bo Li": "t", "Ida Ng": "t"}
+    assert owners(roster, {"t": Origin("moodle", ("77",), "Renamed")}) == {"t": "matches nobody"}
+
+
+def test_an_anonymous_moodle_download_is_matched_by_number(read):
+    assert owners(read(TEAMS), {"p": Origin("moodle", ("78",), "Teilnehmerin")}) == {"Bo Li": "p"}

@@ -1,0 +1,64 @@
+"""A gradebook filled without running anybody's code, for the tests of what follows from it."""
+
+import csv
+import io
+from dataclasses import dataclass, field
+
+import kit
+from autograder.course.layout import Course
+from autograder.gradebook.standing import open_gradebook, results_that_count
+from autograder.results import Failure, Result, Rubric, Status, Test, Verdict
+from autograder.submissions.origin import Origin
+
+TESTS = tuple(Test(str(n), "q", "Title", 1) for n in range(10))
+TEN_POINTS = Rubric(TESTS)
+WITH_ESSAY = Rubric(TESTS, manual=(Test("essay", "essay", "", 5),))
+UNREADABLE = Result(Status.UNREADABLE, "It is cut short.")
+
+
+@dataclass
+class Sent:
+    student: str
+    outcome: int | Result  # points out of ten, or the whole result
+    origin: Origin = field(default_factory=Origin)
+
+    @property
+    def result(self):
+        if isinstance(self.outcome, Result):
+            return self.outcome
+        failures = [None] * self.outcome + [Failure("No.")] * (10 - self.outcome)
+        return Result(Status.GRADED, "", tuple(map(Verdict, TESTS, failures)))
+
+
+def from_canvas(name, user, outcome, **facts):
+    facts = {"late": False} | facts
+    return Sent(f"{name}_{user}", outcome, Origin("canvas", (str(user),), name, **facts))
+
+
+def configure(root, *lines):
+    """The assignment `hw`, with these lines under it in grading.yml."""
+    settings = "".join(f"    {line}\n" for line in lines)
+    text = f"seed: 1\ntimezone: Europe/Berlin\nassignments:\n  hw:\n{settings}"
+    kit.write(kit.make_course(root) / "grading.yml", text)
+    return Course.find(root).assignment("hw")
+
+
+def record(root, sent, *lines, rubric=TEN_POINTS, edition="first"):
+    """As one run of `grade` would."""
+    assignment = configure(root, *lines)
+    keys = [("hw", each.student, ascii(each.outcome)) for each in sent]
+    with open_gradebook(assignment) as gradebook:
+        gradebook.add_rubric(edition, rubric)
+        for key, each in zip(keys, sent, strict=True):
+            gradebook.add_result(key, {}, edition, each.result)
+        origins = [(key, each.origin) for key, each in zip(keys, sent, strict=True)]
+        gradebook.finish_run(origins, [], edition, edition)
+    return assignment
+
+
+def derived(root, sent, *lines, **options):
+    return results_that_count(record(root, sent, *lines, **options))
+
+
+def rows(content):
+    return list(csv.reader(io.StringIO(content.decode("utf-8-sig"), newline="")))
