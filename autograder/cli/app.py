@@ -1,5 +1,6 @@
 """The commands and their options. Each imports what it needs, so that `--help` is instant."""
 
+import io
 import sqlite3
 import sys
 from importlib.util import find_spec
@@ -131,10 +132,9 @@ def grade(
     out = out or found.root / "results" / found.name
     enrolled = read_roster(roster) if roster else None
     options = Options(out, found.root / FILENAME, jobs, time_limit, not no_sandbox, enrolled)
-    graded = grade_class(found, submissions, options)
-    print_summary(graded, out)
+    print_summary(grade_class(found, submissions, options), out)
     if enrolled:
-        print_attendance(graded, enrolled, found)
+        print_attendance(enrolled, found)
 
 
 @app.command()
@@ -215,6 +215,8 @@ def push(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # which may not be able to spell every name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="autograder")
     except (UserError, GraderError) as error:

@@ -14,7 +14,7 @@ from autograder.batch.judges import Job
 from autograder.cli.summary import print_list, print_unmatched, shown
 from autograder.course.config import LimitSettings
 from autograder.course.layout import Assignment
-from autograder.gradebook.standing import ClassResults
+from autograder.gradebook.standing import ClassResults, results_that_count
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.update import update
 from autograder.lms.interface import Roster
@@ -87,8 +87,8 @@ def print_summary(graded: ClassResults, out: Path) -> None:
     print(f"Wrote grades.csv, report.html and feedback/ in {shown(out)}")
 
 
-def print_attendance(graded: ClassResults, roster: Roster, assignment: Assignment) -> None:
-    matching = match_class(roster, graded, assignment)
+def print_attendance(roster: Roster, assignment: Assignment) -> None:
+    matching = match_class(roster, results_that_count(assignment), assignment)
     print_list("Did not submit", matching.absent)
     print_unmatched(matching)
 

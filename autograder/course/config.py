@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -125,6 +126,7 @@ class _Loader(yaml.SafeLoader):
             seen.add(name)
             if isinstance(key, yaml.ScalarNode) and name != "<<":
                 key.tag = _TEXT  # or the student 00123 would be the octal number 83
+                key.value = unicodedata.normalize("NFC", name)
         return super().construct_mapping(node, deep)
 
 

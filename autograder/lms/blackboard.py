@@ -15,7 +15,9 @@ _FILE = re.compile(
     r"(?P<head>[^/]+?_[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
 )
 _SENDER = re.compile(r"[^:\n]+: *(.*) \(([^()\n]+)\)")  # a receipt's first line
-_COLUMN = re.compile(r"(?P<title>.+?)(?: \[[^\]:]*: *(?P<top>[^\]]*)\])? *\|(?P<id>\d+)")
+_COLUMN = re.compile(
+    r"(?P<title>.+?)(?: \[[^\]:]*: *(?P<top>[^\]]*?)(?i: Score)?\])? *\|(?P<id>\d+)"
+)
 
 
 def claims(entries: list[Entry]) -> Iterator[Claim]:
@@ -57,7 +59,7 @@ def is_header(row: Row) -> bool:
 def roster(sheet: Sheet) -> Roster:
     columns = [
         # Only a column that shows its score is known to take one.
-        Column(index, header, c["title"], maximum((c["top"] or "").removesuffix("Score")), c["id"])
+        Column(index, header, c["title"], maximum(c["top"] or ""), c["id"])
         for index, header in enumerate(sheet.header)
         if (c := _COLUMN.fullmatch(header))
     ]

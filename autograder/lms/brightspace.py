@@ -17,7 +17,9 @@ _FILE = re.compile(
     r" - (?P<time>(?:(?! - )[^/])*\d{4}(?:(?! - )[^/])*)(?: - |/))(?P<file>.+)"
 )
 _CLOCK = re.compile(r"(?<= )(\d\d?)[^\d\s]?(\d\d)(?=\s*(?:[AP]M)?$)")  # 9:14, 9_14 or 914
-_COLUMN = re.compile(r"(?P<title>.+) Points Grade(?: <.*?(?:MaxPoints:(?P<top>[\d.,]+).*)?>)?")
+_COLUMN = re.compile(
+    r"(?i)(?P<title>.+) Points Grade(?: <.*?(?:Max ?Points:(?P<top>[\d.,]+).*)?>)?"
+)
 _LAST = "End-of-Line Indicator"
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from autograder.lms.interface import Column, Lms, Roster, has, people
@@ -14,10 +15,11 @@ from autograder.submissions.sources import Entry
 
 ATTEMPT_FOLDER = "submitted_%Y%m%dT%H%M%SZ"  # `canvas fetch` adds it, as the zip has no times
 _FILE = re.compile(
-    r"(?P<name>\w+?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*)"
+    r"(?P<name>[^\s.,-]+?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*)"
     r"_(?:[1-9]\d*_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
 )
 _ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<name>anon_[A-Za-z0-9]{5})_\d+_(?P<file>.+)")
+_NUMBER = re.compile(r"(?<=_)\d+(?=_)")
 _CLASH = re.compile(r"-(?:\d|[0-9a-f-]{36})(?=\.)")  # added to a name that Canvas has seen before
 _COLUMN = re.compile(r"(.+) \((\d+)\)", re.DOTALL)
 _TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")
@@ -27,10 +29,15 @@ def claims(entries: list[Entry]) -> list[Claim]:
     # An annotated notebook can only go back under a notebook's name, so those come first.
     ordered = sorted(entries, key=lambda entry: entry.suffix != ".ipynb")
     found = [claim for entry in ordered if (claim := _claim(entry))]
-    numbered = [(c.student, c.origin.time, _numbers(c.origin.address)) for c in found]
-    if len(set(numbered)) < len(numbered):  # so hw_1_2027_ann and hw_1_2027_bo are not Canvas's
-        return []
-    return [*found, *_unclashed(found)]
+    return [*found, *_unclashed(found)] if _is_plausible(found) else []
+
+
+def _is_plausible(found: list[Claim]) -> bool:
+    """A class's own names can fit too, like hw_1_2027_ann.ipynb or hw_1_880123_ann.ipynb."""
+    numbered = {(c.student, c.origin.time, *_NUMBER.findall(c.origin.address)) for c in found}
+    notebooks = [(c.student, c.origin.time) for c in found if c.origin.address.endswith(".ipynb")]
+    is_all_one_students = len(notebooks) > 2 and len(set(notebooks)) == 1
+    return len(numbered) == len(found) and not is_all_one_students
 
 
 def _claim(entry: Entry) -> Claim | None:
@@ -54,10 +61,6 @@ def _claim(entry: Entry) -> Claim | None:
     return Claim(student, origin, entry.named(found["file"] or found["typed"]), entry.path)
 
 
-def _numbers(filename: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"(?<=_)\d+(?=_)", filename))
-
-
 def _unclashed(found: list[Claim]) -> Iterator[Claim]:
     """helper-1.py also as helper.py, which is what the notebook imports."""
     taken = {(c.student, c.origin.time, str(c.entry.path)) for c in found if c.entry}
@@ -78,14 +81,15 @@ def is_header(row: Row) -> bool:
 def roster(sheet: Sheet) -> Roster:
     key, section = sheet.columns("id")[0], sheet.columns("section")[0]
     first = next(index for index, title in enumerate(sheet.header) if title)
-    nobody = {number: row for number, row in sheet.rows.items() if not cell(row, key)}
-    points = next((row for row in nobody.values() if squash(row[first]) == "pointspossible"), None)
+    nobody = [number for number, row in sheet.rows.items() if not cell(row, key)]
+    # "Points Possible", in the instructor's language, is the last row above the students.
+    above = list(takewhile(lambda row: not cell(row, key), sheet.rows.values()))
     columns = []
     for index, header in enumerate(sheet.header):
         if index > section and (found := _COLUMN.fullmatch(header)):
             # The importer drops any column that sounds like a total, but goes by the id.
             spelt = _TOTAL.sub(r"\1-\2", header)
-            top = maximum(points[index]) if points else None
+            top = maximum(above[-1][index]) if above else None
             columns.append(Column(index, spelt, found[1], top, found[2]))
     real = [each for each in people(sheet, key, nobody) if each.name != "Student, Test"]
     return Roster("canvas", real, sheet.header, columns, range(first, section + 1))

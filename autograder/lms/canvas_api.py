@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import re
 import tempfile
 import time
 from collections.abc import Iterable, Mapping
@@ -41,7 +42,7 @@ class Remote:
         """Every attempt's files, named as in Canvas's zip. Returns how many students have any."""
         students = set()
         for key, submission in self._submissions.items():
-            name = "".join(filter(str.isalnum, _name(submission).lower()))[:20] or "student"
+            name = re.sub(r"\W", "", _name(submission).lower()) or "student"
             for attempt in submission.submission_history:
                 for facts in attempt.get("attachments") or ():
                     when = datetime.fromisoformat(attempt["submitted_at"]).astimezone(UTC)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -16,6 +17,7 @@ ID_HEADERS = (
     *("email", "email address"),
 )
 NAME_HEADERS = "name", "full name", "student", "student name"
+_NOBODY = "", "total", "average"
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +108,12 @@ def people(sheet: Sheet, key: int | None = None, skip: Iterable[int] = ()) -> li
     found = []
     for row in (row for number, row in sheet.rows.items() if number not in skip):
         name = cell(row, whole) or " ".join(cell(row, part) for part in parts).strip()
-        own = tuple(filter(None, (cell(row, index).removeprefix("#") for index in ids)))
-        if name or own:
-            found.append(Person(name, own, row, cell(row, key)))
+        own = tuple(filter(None, (_id(row, index) for index in ids)))
+        if squash("".join({name, *own})) not in _NOBODY:
+            found.append(Person(name, own, row, _id(row, key)))
     return found
+
+
+def _id(row: Row, index: int | None) -> str:
+    """Less Brightspace's # in front, and the .0 that pandas puts after a number."""
+    return re.sub(r"^#|(?<=\d)\.0$", "", cell(row, index))

@@ -1,5 +1,6 @@
 """Hand marks, read from a filled-in copy of grades.csv."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from autograder.errors import UserError
 from autograder.gradebook.standing import ClassResults, Standing
 from autograder.gradebook.store import Key, Mark
 from autograder.lms.interface import has
+from autograder.lms.names import without_zeros
 from autograder.lms.sheet import Sheet, cell, number, read_sheet
 from autograder.reports.table import as_text
 from autograder.reports.words import points
@@ -19,8 +21,7 @@ def read_marks(path: Path, graded: ClassResults) -> list[tuple[Key, str, Mark]]:
         raise UserError(f"{graded.title} has no questions that are marked by hand.")
     sheet = read_sheet(path, lambda row: has(row, "student"), "has `student`. Copy grades.csv")
     questions = list(_questions(sheet, graded))
-    by_cell = {as_text(student): each for student, each in graded.standings.items()}
-    by_cell |= graded.standings
+    by_cell = _by_cell(graded)
     marks: dict[tuple[Key, str], Mark] = {}
     faults = []
     for line, row in sheet.rows.items():
@@ -32,6 +33,8 @@ def read_marks(path: Path, graded: ClassResults) -> list[tuple[Key, str, Mark]]:
                 continue
             if not (standing := by_cell.get(student)):
                 faults.append(f"{where}: nobody called `{student}` has been graded.")
+            elif not given:
+                faults.append(f"{where}: a comment needs a mark to go with it.")
             elif (value := number(given)) is None or value > question.points:
                 limit = points(question.points)
                 faults.append(
@@ -45,6 +48,13 @@ def read_marks(path: Path, graded: ClassResults) -> list[tuple[Key, str, Mark]]:
         raise UserError("\n".join([*map(printable, faults), "No marks were stored."]))
     stored = {each.key: each.marks for each in graded.standings.values()}
     return [(key, q, mark) for (key, q), mark in marks.items() if stored[key].get(q) != mark]
+
+
+def _by_cell(graded: ClassResults) -> dict[str, Standing]:
+    """By each thing that a spreadsheet may make of a student, unless it makes that of two."""
+    cells = [(c, s) for s in graded.standings for c in {as_text(s), without_zeros(s)}]
+    counts = Counter(text for text, _ in cells)
+    return {text: graded.standings[s] for text, s in cells if counts[text] == 1} | graded.standings
 
 
 def _questions(sheet: Sheet, graded: ClassResults) -> Iterator[tuple[Test, int, int | None]]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from autograder.course.layout import Assignment
 from autograder.gradebook.standing import ClassResults
 from autograder.lms.interface import Person, Roster
-from autograder.lms.names import spellings, squash
+from autograder.lms.names import spellings, squash, without_zeros
 from autograder.submissions.origin import Origin
 
 # Their downloads carry ids that mean the same elsewhere. The others' are the LMS's own numbers.
@@ -107,7 +107,7 @@ class _Index:
 
     def by_id(self, ids: Iterable[str]) -> list[Person]:
         exact = [each.casefold() for each in ids]
-        return _look_up(self._ids, exact) or _look_up(self._loose_ids, map(_loose, exact))
+        return _look_up(self._ids, exact) or _look_up(self._loose_ids, map(without_zeros, exact))
 
     def by_name(self, name: str) -> list[Person]:
         return self._names.get(squash(name), [])
@@ -119,7 +119,7 @@ class _Index:
     @cached_property
     def _loose_ids(self) -> dict[str, list[Person]]:
         def forms(person: Person) -> set[str]:
-            return {_loose(each.casefold().partition("@")[0]) for each in person.ids}
+            return {without_zeros(each.casefold().partition("@")[0]) for each in person.ids}
 
         return self._by(forms)
 
@@ -137,8 +137,3 @@ class _Index:
 
 def _look_up(table: dict[str, list[Person]], keys: Iterable[str]) -> list[Person]:
     return list(dict.fromkeys(person for key in keys for person in table.get(key, ())))
-
-
-def _loose(identifier: str) -> str:
-    """A spreadsheet drops the zeros in front of a number."""
-    return identifier.lstrip("0") if identifier.isdigit() else identifier

@@ -1,4 +1,4 @@
-"""Comparing names that different systems, or people, have typed."""
+"""Comparing names and ids that different systems, or people, have typed."""
 
 import re
 import unicodedata
@@ -16,6 +16,11 @@ def spellings(name: str) -> set[str]:
     """Squashed, with the family name first or last."""
     words = _words(name)
     return {"".join(words[start:] + words[:start]) for start in range(len(words))}
+
+
+def without_zeros(identifier: str) -> str:
+    """A spreadsheet drops the zeros in front of a number."""
+    return identifier.lstrip("0") if identifier.isdigit() else identifier
 
 
 def _words(text: str) -> list[str]:

@@ -4,6 +4,7 @@ import contextlib
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -60,12 +61,12 @@ def read_sheet(path: Path, is_header: Callable[[Row], bool], expected: str) -> S
 
 
 def cell(row: Row, index: int | None) -> str:
-    return "" if index is None else row[index].strip()
+    return "" if index is None else unicodedata.normalize("NFC", row[index].strip())
 
 
 def number(text: str) -> float | None:
     """With a decimal point or a decimal comma."""
-    found = re.fullmatch(r"\d+(?:[.,]\d*)?|[.,]\d+", text.strip())
+    found = re.fullmatch(r"(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?", text.strip())
     return float(found[0].replace(",", ".")) if found else None
 
 

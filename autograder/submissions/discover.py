@@ -40,12 +40,14 @@ def discover(
     """
     listings = {path: _listing(path, ignore) for path in map(Path.resolve, paths)}
     claims: list[Claim] = []
+    # What an LMS named as one student's is that student's, whatever the names inside it say.
+    named = _parts(listings, readers) if len(listings) > 1 else []
+    students = {claim.source.parts[0] for claim in named if claim.source}
     for path, entries in list(listings.items()):
-        if download := _download(entries, readers):
+        if path.name not in students and (download := _download(_levels(entries), readers)):
             claims += download
             del listings[path]
-    parts = [entry for path in listings for entry in _from_outside(path, listings[path])]
-    claims += _download(parts, readers, unwrap=False) or [
+    claims += _parts(listings, readers) or [
         Claim(student, Origin(), entry)
         for path, entries in listings.items()
         for student, entry in _in(path, entries, assignment, ignore, has_peers=len(paths) > 1)
@@ -84,11 +86,16 @@ def _from_outside(path: Path, entries: list[Entry]) -> list[Entry]:
     return [sources.file_entry(path, name)]
 
 
-def _download(
-    entries: list[Entry], readers: Sequence[Reader], *, unwrap: bool = True
-) -> list[Claim]:
+def _parts(listings: dict[Path, list[Entry]], readers: Sequence[Reader]) -> list[Claim]:
+    """The paths as the files of one download, which is what `download/*` gives."""
+    return _download(
+        [[e for path in listings for e in _from_outside(path, listings[path])]], readers
+    )
+
+
+def _download(levels: Iterable[list[Entry]], readers: Sequence[Reader]) -> list[Claim]:
     """Who sent what, if an LMS named most of the work. A file added by hand is a student's too."""
-    for level in _levels(entries) if unwrap else [entries]:
+    for level in levels:
         for reader in readers:
             claims = list(reader(level))
             taken = {claim.source for claim in claims}

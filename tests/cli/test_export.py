@@ -117,7 +117,18 @@ def test_the_breakdown_keeps_text_as_text(tmp_path):
 def test_export_imports_nothing_heavy(tmp_path):
     record(tmp_path, [ZOE])
     kit.write(tmp_path / "roster.csv", GRADEBOOK)
-    command = ["-X", "importtime", "-m", "autograder", "export", "hw", "--to", "canvas", "--roster", "roster.csv"]
+    command = [
+        "-X",
+        "importtime",
+        "-m",
+        "autograder",
+        "export",
+        "hw",
+        "--to",
+        "canvas",
+        "--roster",
+        "roster.csv",
+    ]
     done = subprocess.run([sys.executable, *command], cwd=tmp_path, capture_output=True, text=True)
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "Wrote results/hw/canvas-upload.csv" in done.stdout

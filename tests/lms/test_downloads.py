@@ -118,9 +118,18 @@ def test_a_file_added_to_a_download_is_graded_too(tmp_path):
     assert [each[0] for each in found(folder)] == ["emailed", "libo_4822"]
 
 
-def test_loose_files_with_numbers_are_not_taken_for_canvas(tmp_path):
-    folder = unpacked(tmp_path, ["hw_1_2027_ann.ipynb", "hw_1_2027_bo.ipynb"])
-    assert [each[0] for each in found(folder)] == ["hw_1_2027_ann", "hw_1_2027_bo"]
+@pytest.mark.parametrize(
+    "stems", [["hw_1_2027_ann", "hw_1_2027_bo"], ["hw_1_81_ann", "hw_1_82_bo", "hw_1_83_cy"]]
+)
+def test_loose_files_with_numbers_are_not_taken_for_canvas(tmp_path, stems):
+    folder = unpacked(tmp_path, [f"{stem}.ipynb" for stem in stems])
+    assert [each[0] for each in found(folder)] == stems
+
+
+def test_the_names_in_a_students_zip_do_not_make_it_anothers(tmp_path):
+    kit.write(tmp_path / "ann_1_11_work.zip", zipped({"bo_2_12_hw.ipynb": WORK}))
+    folder = unpacked(tmp_path, ["cy_3_13_hw.ipynb"])
+    assert [each[0] for each in found(*folder.iterdir())] == ["ann_1", "cy_3"]
 
 
 def test_what_follows_a_prefix_stays_in_its_folder(tmp_path):

@@ -1,5 +1,7 @@
 """Reading a roster, and matching submissions to its rows."""
 
+import unicodedata
+
 import pytest
 
 import kit
@@ -18,6 +20,9 @@ SAVED = {
     "semicolons": "sep=;\n" + PLAIN.replace(",", ";"),
     "title_and_gaps": "Statistics 101, spring\n\n" + PLAIN.replace("\n", "\n,\n"),
     "padded": PLAIN.replace(",", " , ").replace("Student ID", "STUDENT_ID"),
+    "through_pandas": PLAIN.replace("23", "23.0"),
+    "decomposed_accents": unicodedata.normalize("NFD", PLAIN),
+    "with_a_total": PLAIN + "Total,\n",
     "xlsx": as_xlsx([line.split(",") for line in PLAIN.splitlines()]),
 }
 CANVAS = 'Student,ID,SIS Login ID,Section\n"Okafor, Zoë",4821,zokafor,A\n"Li, Bo",4,bli,A\n'
