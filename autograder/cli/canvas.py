@@ -6,6 +6,7 @@ from pathlib import Path
 import typer
 
 from autograder.cli.summary import print_list, print_plan
+from autograder.course.lateness import Deadline
 from autograder.course.layout import Assignment
 from autograder.errors import UserError
 from autograder.gradebook.standing import ClassResults, results_that_count
@@ -33,7 +34,8 @@ def push(
         roster, column = remote.gradebook()
         if not column.maximum:
             raise UserError(f"`{column.title}` is worth no points in Canvas. Give it some.")
-        deducts = remote.deducts_for_lateness()
+        deadline = Deadline.of(assignment.settings, assignment.name)
+        deducts = deadline.has_penalty and remote.deducts_for_lateness()
         graded = results_that_count(assignment, penalise=not deducts)
         matching = match_class(roster, graded, assignment)
         planned = plan(graded, matching, column, zero_missing=zero_missing)

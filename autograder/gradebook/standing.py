@@ -87,6 +87,7 @@ class ClassResults:
     standings: dict[str, Standing]  # by student, in order
     reused: int = 0
     remarks: tuple[str, ...] = ()  # on how the settings met this class
+    unused_extensions: tuple[str, ...] = ()
 
     @cached_property
     def results(self) -> dict[str, Result]:
@@ -132,8 +133,10 @@ def derive(
         for student, own in groupby(gradebook.attempts(name, edition), lambda each: each.key[1])
     }
     standings = {s: each for s, each in everyone.items() if only is None or s in only}
-    remarks = (*_on_extensions(everyone, deadline), *_on_attempts(standings, deadline, rule))
-    return ClassResults(assignment.title, rubric, standings, remarks=remarks)
+    names = {name for student, each in everyone.items() for name in (student, *each.origin.ids)}
+    unused = tuple(name for name in deadline.extensions if name not in names)
+    remarks = tuple(_remarks(standings, deadline, rule, unused))
+    return ClassResults(assignment.title, rubric, standings, 0, remarks, unused)
 
 
 def _standing(attempts: list[Attempt], rubric: Rubric, deadline: Deadline, rule: str) -> Standing:
@@ -167,16 +170,14 @@ def _standing(attempts: list[Attempt], rubric: Rubric, deadline: Deadline, rule:
     return standing(chosen, {q: mark for q, mark in chosen.marks.items() if q in asked})
 
 
-def _on_extensions(standings: dict[str, Standing], deadline: Deadline) -> Iterator[str]:
-    names = {name for student, each in standings.items() for name in (student, *each.origin.ids)}
-    if unused := [name for name in deadline.extensions if name not in names]:
+def _remarks(
+    standings: dict[str, Standing], deadline: Deadline, rule: str, unused: tuple[str, ...]
+) -> Iterator[str]:
+    if unused:
         yield (
             f"These extensions match no submission: {', '.join(unused)}. "
             "Name each student as grades.csv does."
         )
-
-
-def _on_attempts(standings: dict[str, Standing], deadline: Deadline, rule: str) -> Iterator[str]:
     everyone = standings.values()
     if several := sum(each.attempts > 1 for each in everyone):
         yield f"{several} made several attempts, and the {rule} counts."

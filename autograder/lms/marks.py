@@ -9,7 +9,7 @@ from autograder.gradebook.standing import ClassResults, Standing
 from autograder.gradebook.store import Key, Mark
 from autograder.lms.interface import has
 from autograder.lms.names import without_zeros
-from autograder.lms.sheet import Sheet, cell, number, read_sheet
+from autograder.lms.sheet import Row, Sheet, cell, number, read_sheet
 from autograder.reports.table import as_text
 from autograder.reports.words import points
 from autograder.results import Test, printable
@@ -33,6 +33,11 @@ def read_marks(path: Path, graded: ClassResults) -> list[tuple[Key, str, Mark]]:
                 continue
             if not (standing := by_cell.get(student)):
                 faults.append(f"{where}: nobody called `{student}` has been graded.")
+            elif question.question in standing.waiting and _is_superseded(sheet, row, standing):
+                faults.append(
+                    f"{where}: these are not the scores of the attempt that now counts for "
+                    f"`{student}`. Mark that one, in a fresh copy of grades.csv."
+                )
             elif not given:
                 faults.append(f"{where}: a comment needs a mark to go with it.")
             elif (value := number(given)) is None or value > question.points:
@@ -76,6 +81,14 @@ def _questions(sheet: Sheet, graded: ClassResults) -> Iterator[tuple[Test, int, 
     for question, title in titles.items():
         if (index := column(title)) is not None:
             yield question, index, column(f"{question.question} comment")
+
+
+def _is_superseded(sheet: Sheet, row: Row, standing: Standing) -> bool:
+    """A sheet does not say which attempt it was made from, but its scores may give that away."""
+    if standing.attempts == 1:
+        return False
+    shown = {q: number(cell(row, sheet.column(q))) for q in standing.rubric.questions}
+    return any(score not in (None, standing.score(q)) for q, score in shown.items())
 
 
 def _mark(standing: Standing, question: Test, value: float, comment: str | None) -> Mark:

@@ -7,6 +7,7 @@ from autograder.errors import UserError
 from autograder.gradebook.standing import ClassResults
 from autograder.lms.interface import Column, Person
 from autograder.lms.matching import Matching
+from autograder.lms.names import spellings, squash
 from autograder.lms.sheet import cell, number
 from autograder.reports.words import points
 
@@ -64,6 +65,8 @@ def plan(
         elif standing and not standing.is_final:
             is_waiting = standing.waiting and standing.total is not None
             left_out["waiting for a mark" if is_waiting else standing.status].append(person)
+        elif standing and standing.penalty and _goes_by(person, graded.unused_extensions):
+            left_out["with an extension under another name"].append(person)
         elif standing:
             share = (standing.total or 0) / out_of
             changes.append(Change(person, student, old, _grade(share * maximum, maximum)))
@@ -72,6 +75,10 @@ def plan(
         else:
             left_out["did not submit"].append(person)
     return Plan(changes, left_out, out_of, maximum)
+
+
+def _goes_by(person: Person, names: tuple[str, ...]) -> bool:
+    return not {*map(squash, person.ids), *spellings(person.name)}.isdisjoint(map(squash, names))
 
 
 def _grade(value: float, maximum: float) -> str:

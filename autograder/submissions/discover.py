@@ -44,7 +44,7 @@ def discover(
     named = _parts(listings, readers) if len(listings) > 1 else []
     students = {claim.source.parts[0] for claim in named if claim.source}
     for path, entries in list(listings.items()):
-        if path.name not in students and (download := _download(_levels(entries), readers)):
+        if path.name not in students and (download := _download(_layers(entries), readers)):
             claims += download
             del listings[path]
     claims += _parts(listings, readers) or [
@@ -161,6 +161,15 @@ def _levels(entries: list[Entry]) -> Iterator[list[Entry]]:
     while len({entry.path.parts[0] for entry in entries}) == 1 and len(entries[0].path.parts) > 1:
         entries = [entry.below_top() for entry in entries if len(entry.path.parts) > 1]
         yield entries
+
+
+def _layers(entries: list[Entry]) -> Iterator[list[Entry]]:
+    """The levels, and then those of a zip that is all the work there is."""
+    yield from _levels(entries)
+    match _work(entries):
+        case [only] if only.suffix == ".zip":
+            with contextlib.suppress(Unusable):
+                yield from _levels(sources.zip_entries(str(only.path), only.read()))
 
 
 def _by_student(entries: list[Entry], *, paperwork: bool = False) -> Iterator[tuple[str, Entry]]:

@@ -83,6 +83,13 @@ def test_a_penalty_goes_to_canvas_only_if_canvas_has_none(tmp_path):
         assert upload(configure(tmp_path, DUE, policy)) == {"1": grade}
 
 
+def test_an_extension_under_a_name_from_the_roster_is_not_overlooked(tmp_path, capsys):
+    late = from_canvas("okaforzoe", 1, 8, time=datetime(2026, 3, 2, 13))
+    policy = "late: {percent_per_day: 10, canvas_deducts: false}"
+    assert upload(record(tmp_path, [late], DUE, policy, "extensions: {Zoe Okafor: waived}")) == {}
+    assert "with an extension under another name (1)" in capsys.readouterr().out
+
+
 def test_the_roster_is_never_overwritten(tmp_path):
     roster = kit.write(tmp_path / "roster.csv", GRADEBOOK)
     request = Request(record(tmp_path, [ZOE]), roster, out=roster)

@@ -59,6 +59,12 @@ def test_a_mark_survives_a_regrade_and_stays_with_its_attempt(assignment, tmp_pa
     assert [(s.total, s.status) for s in standings] == [(9, "waiting for a mark"), (10, "graded")]
 
 
+def test_an_old_sheet_does_not_mark_a_new_attempt(assignment, tmp_path):
+    record(tmp_path, [Sent("ann", 9)], rubric=WITH_ESSAY)
+    pytest.raises(UserError, mark, assignment, "student,q,essay\nann,8,1").match("a fresh copy")
+    assert mark(assignment, "student,q,essay\nann,9,1")[-1] == "ann,9,1,10,15,graded"
+
+
 def test_an_id_that_lost_its_zeros_is_found_if_it_can_be_only_one(tmp_path):
     assignment = record(tmp_path, [Sent(s, 8) for s in ("007", "08", "008")], rubric=WITH_ESSAY)
     assert mark(assignment, "student,essay\n7,1")[1] == "007,8,1,9,15,graded"

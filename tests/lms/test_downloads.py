@@ -92,6 +92,10 @@ class TestEveryDownload:
         files |= {f"__MACOSX/all/._{names[0]}": "?", "all/.ipynb_checkpoints/hw.ipynb": "?"}
         assert found(kit.write(tmp_path / "all.zip", zipped(files))) == attempts
 
+    def test_zipped_beside_the_gradebook(self, tmp_path, names, attempts):
+        kit.write(tmp_path / "download.zip", zipped({name: content(name) for name in names}))
+        assert found(unpacked(tmp_path, ["gradebook.csv"])) == attempts
+
     def test_named_one_by_one(self, tmp_path, names, attempts):
         assert found(*unpacked(tmp_path, names).iterdir()) == attempts
 
