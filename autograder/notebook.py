@@ -33,6 +33,10 @@ class Notebook:
     def code(self) -> list[Cell]:
         return [cell for cell in self.cells if cell.kind == "code" and cell.source.strip()]
 
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return tuple(cell.source for cell in self.code)
+
 
 def parse(name: str, content: bytes) -> Notebook:
     """Read an .ipynb file of format 3 or 4, or a .py file with or without `# %%` cells."""

@@ -28,6 +28,9 @@ _Assignment = Annotated[
         help="A name in grading.yml, or the path of an otter master notebook or autograder.zip.",
     ),
 ]
+_OneOrAll = Annotated[
+    str | None, typer.Argument(metavar="[ASSIGNMENT]", help="Without it, all of them.")
+]
 _Reports = Annotated[Path | None, typer.Option(metavar="DIR", help="Default: results/ASSIGNMENT.")]
 _Roster = Annotated[
     Path | None, typer.Option(metavar="FILE", help="The gradebook, as the LMS exported it.")
@@ -85,19 +88,26 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
 
 @app.command()
-def release(
-    assignment: Annotated[
-        str | None, typer.Argument(metavar="[ASSIGNMENT]", help="Without it, all of them.")
-    ] = None,
-) -> None:
+def release(assignment: _OneOrAll = None) -> None:
     """Make the students' copy from the reference."""
     from autograder.course import release
     from autograder.course.layout import Course
 
-    course = Course.find(Path.cwd())
-    for each in map(course.assignment, [assignment] if assignment else course.names):
+    for each in Course.find(Path.cwd()).assignments(assignment):
         release.release(each)
-        print("Wrote", each.handout.parent.relative_to(course.root))
+        print("Wrote", each.handout.parent.relative_to(each.root))
+
+
+@app.command()
+def verify(assignment: _OneOrAll = None) -> None:
+    """Prove the tests: right answers pass, stubs and known mistakes do not, nothing leaks."""
+    from autograder.cli.grade import cores
+    from autograder.cli.verify import print_proof
+    from autograder.course.layout import Course
+
+    assignments = Course.find(Path.cwd()).assignments(assignment)
+    proved = [print_proof(each, cores()) for each in assignments]
+    raise typer.Exit(0 if all(proved) else 1)
 
 
 @app.command()
@@ -159,7 +169,8 @@ def export(
     to: Annotated[
         str,
         typer.Option(
-            metavar="FORMAT", help="canvas, moodle, blackboard, brightspace, csv or xlsx."
+            metavar="FORMAT",
+            help="canvas, moodle, blackboard, brightspace, csv, xlsx, otter or gradescope.",
         ),
     ],
     roster: _Roster = None,

@@ -12,12 +12,13 @@ from autograder.course.config import suggest
 from autograder.course.layout import Assignment
 from autograder.errors import UserError
 from autograder.files import write_whole
-from autograder.gradebook.standing import ClassResults, open_gradebook, results_that_count
+from autograder.gradebook.standing import ClassResults, derive, open_gradebook, results_that_count
 from autograder.lms.interface import Feedback, Lms
 from autograder.lms.matching import match_class
 from autograder.lms.plan import Plan, plan
 from autograder.lms.systems import SYSTEMS, read_roster
 from autograder.reports import table
+from autograder.reports.otter_table import final_grades
 
 
 @dataclass(frozen=True)
@@ -34,14 +35,17 @@ class Request:
         """`--out` is a file, or a folder for one of this name."""
         path = self.out or self.assignment.root / "results" / self.assignment.name / filename
         path = path / filename if path.is_dir() else path
-        if self.roster and path.exists() and path.samefile(self.roster):
-            raise UserError(f"{path} is the roster. Give another --out, so as not to lose it.")
+        for what, source in ("roster", self.roster), ("assignment", self.assignment.master.path):
+            if source and path.exists() and path.samefile(source):
+                raise UserError(f"{path} is the {what}. Give another --out, so as not to lose it.")
         return path
 
 
 def export(to: str, request: Request) -> None:
     if to.lower() not in FORMATS:
         raise UserError(f"`{to}` is not a format. {suggest(to, list(FORMATS))}")
+    if to.lower() not in SYSTEMS and (request.zero_missing or request.out_of or request.feedback):
+        raise UserError("--zero-missing, --out-of and --feedback are for an LMS's format.")
     for path, content in FORMATS[to.lower()](request).items():
         write_whole(path, content)
         print("Wrote", shown(path))
@@ -50,8 +54,6 @@ def export(to: str, request: Request) -> None:
 def _breakdown(
     filename: str, encode: Callable[[table.Rows], bytes], request: Request
 ) -> dict[Path, bytes]:
-    if request.zero_missing or request.out_of or request.feedback:
-        raise UserError("--zero-missing, --out-of and --feedback are for an LMS's format.")
     graded, absent = results_that_count(request.assignment), []
     if request.roster:
         matching = match_class(read_roster(request.roster), graded, request.assignment)
@@ -62,6 +64,18 @@ def _breakdown(
     )
     print_list("Without a final grade", unfinished)
     return {request.destination(filename): encode(table.breakdown(graded, absent))}
+
+
+def _otter(request: Request) -> dict[Path, bytes]:
+    with open_gradebook(request.assignment) as gradebook:
+        rows = final_grades(derive(gradebook, request.assignment), gradebook.files)
+    return {request.destination("final_grades.csv"): table.as_csv(rows)}
+
+
+def _gradescope(request: Request) -> dict[Path, bytes]:
+    from autograder.gradescope.bundle import bundle
+
+    return {request.destination("gradescope.zip"): bundle(request.assignment)}
 
 
 def _upload(lms: Lms, request: Request) -> dict[Path, bytes]:
@@ -130,4 +144,6 @@ FORMATS: dict[str, Callable[[Request], dict[Path, bytes]]] = {
     **{name: partial(_upload, lms) for name, lms in SYSTEMS.items()},
     "csv": partial(_breakdown, "breakdown.csv", table.as_csv),
     "xlsx": partial(_breakdown, "breakdown.xlsx", table.as_xlsx),
+    "otter": _otter,
+    "gradescope": _gradescope,
 }

@@ -14,7 +14,9 @@ from autograder.batch.judges import Job
 from autograder.cli.summary import print_list, print_unmatched, shown
 from autograder.course.config import LimitSettings
 from autograder.course.layout import Assignment
-from autograder.gradebook.standing import ClassResults, results_that_count
+from autograder.course.requirements import not_installed
+from autograder.errors import UserError
+from autograder.gradebook.standing import ClassResults, derive, results_that_count
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.update import update
 from autograder.lms.interface import Roster
@@ -22,8 +24,9 @@ from autograder.lms.matching import match, match_class
 from autograder.lms.sheet import moment
 from autograder.lms.systems import READERS
 from autograder.reports import words
-from autograder.reports.folder import write_reports
+from autograder.reports.folder import has_page, write_reports
 from autograder.results import printable
+from autograder.sandbox.client import Fallback
 from autograder.submissions.discover import Delivery, discover
 
 _MAX_CONCERNS = 20
@@ -37,16 +40,26 @@ class Options:
     seconds: float | None = None
     confined: bool = True
     roster: Roster | None = None
+    fallback: Fallback = "refuse"
 
 
 def grade_class(assignment: Assignment, paths: list[Path], options: Options) -> ClassResults:
     name = assignment.name
     limits = LimitSettings(seconds=options.seconds).over(assignment.limits)
+    deliveries = discover(paths, assignment.brief, Path(os.path.abspath(options.out)), READERS)
     private = tuple(path.resolve() for path in (*paths, options.out, options.gradebook))
-    job = Job(replace(assignment, limits=limits), private, options.confined)
-    deliveries = discover(paths, name, options.out.resolve(), READERS)
+    for path in private[: len(paths)]:
+        if path == options.out.resolve() or assignment.master.path.is_relative_to(path):
+            raise UserError(
+                f"{path} holds the assignment or its results, which are nobody's submission. "
+                "Put the submissions in a folder of their own."
+            )
+    job = Job(replace(assignment, limits=limits), private, options.confined, options.fallback)
+    if absent := not_installed(assignment.master):
+        print(f"The assignment lists packages that are not installed: {', '.join(absent)}.")
     if options.roster:
         deliveries = _dated(deliveries, options.roster, assignment)
+    given = {delivery.student for delivery in deliveries}
     options.out.mkdir(parents=True, exist_ok=True)  # find out now if it cannot be
     with contextlib.closing(Gradebook(options.gradebook)) as gradebook, _progress() as bar:
         task = bar.add_task(name, total=len(deliveries))
@@ -55,10 +68,12 @@ def grade_class(assignment: Assignment, paths: list[Path], options: Options) -> 
             job,
             deliveries,
             edition=fingerprint(Job(assignment)),
-            jobs=options.jobs or _cores(),
+            jobs=options.jobs or cores(),
             progress=lambda: bar.advance(task),
         )
-    write_reports(graded, options.out)
+        # Grading one late student must not drop the rest of the class from the same folder.
+        reported = derive(gradebook, assignment, lambda s: s in given or has_page(options.out, s))
+    write_reports(reported, options.out)
     return graded
 
 
@@ -117,7 +132,7 @@ def _progress() -> Progress:
     )
 
 
-def _cores() -> int:
+def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

@@ -5,12 +5,13 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder import notebook
+from autograder.brief import Brief
 from autograder.course import config, master
 from autograder.course.config import LimitSettings
 from autograder.course.master import Master
 from autograder.errors import UserError
 from autograder.files import files_under
-from autograder.notebook import SUFFIXES
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
@@ -25,7 +26,7 @@ class Assignment:
     limits: LimitSettings
     master: Master
     data: dict[str, bytes]  # by its path from the student's notebook
-    answers: dict[str, frozenset[str]]  # what each of the course's assignments asks for
+    brief: Brief
 
     @property
     def title(self) -> str:
@@ -37,7 +38,7 @@ class Assignment:
 
     @property
     def handout(self) -> Path:
-        return self.root / "assignments" / self.name / f"{self.name}.ipynb"
+        return _handout(self.root, self.name)
 
     @property
     def is_in_course(self) -> bool:
@@ -81,6 +82,10 @@ class Course:
     def names(self) -> list[str]:
         return list(self.settings.assignments)
 
+    def assignments(self, name: str | None) -> list[Assignment]:
+        """The one, or all."""
+        return [self.assignment(each) for each in ([name] if name else self.names)]
+
     def assignment(self, name: str) -> Assignment:
         if name not in self.names:
             raise UserError(
@@ -90,24 +95,33 @@ class Course:
         solution = master.read(self._master_path(name))
         data = read_files(solution, "files", "autograder_files")
         limits = own.limits.over(self.settings.limits)
-        return Assignment(self.root, name, self.settings, limits, solution, data, self._answers())
+        brief = self._brief(name, solution)
+        return Assignment(self.root, name, self.settings, limits, solution, data, brief)
 
-    def _answers(self) -> dict[str, frozenset[str]]:
-        found = {}
-        for name in self.names:
+    def _brief(self, name: str, solution: Master) -> Brief:
+        others, blank = {}, notebook.Notebook(())
+        for other in self.names:
             with contextlib.suppress(UserError):  # next month's may be half written
-                found[name] = master.read(self._master_path(name)).answers
-        return found
+                if other != name:
+                    others[other] = master.read(self._master_path(other)).answers
+        with contextlib.suppress(OSError, notebook.NotANotebook):  # it may not be released yet
+            blank = notebook.parse(".ipynb", _handout(self.root, name).read_bytes())
+        label = solution.config.get("name", name)
+        return Brief(name, solution.answers, label, blank.sources, others)
 
     def _master_path(self, name: str) -> Path:
         stem = Path("reference", name, name)
-        paths = [self.root / f"{stem}{suffix}" for suffix in SUFFIXES]
+        paths = [self.root / f"{stem}{suffix}" for suffix in notebook.SUFFIXES]
         found = [path for path in paths if path.is_file()]
         if not found:
             raise UserError(f"`{name}` has no solution. Write it as {stem}.py or {stem}.ipynb.")
         if len(found) > 1:
             raise UserError(f"`{name}` has two solutions, {stem}.py and {stem}.ipynb. Keep one.")
         return found[0]
+
+
+def _handout(root: Path, name: str) -> Path:
+    return root / "assignments" / name / f"{name}.ipynb"
 
 
 def read_files(solution: Master, *keys: str) -> dict[str, bytes]:

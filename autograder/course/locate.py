@@ -1,5 +1,6 @@
 """What the ASSIGNMENT on a command line stands for: a name in the course, or an otter file."""
 
+import ast
 import json
 import re
 import zipfile
@@ -10,6 +11,7 @@ from typing import Any
 import yaml
 
 from autograder import notebook
+from autograder.brief import Brief
 from autograder.course import master
 from autograder.course.config import AssignmentSettings, LimitSettings, Settings
 from autograder.course.layout import Assignment, Course, read_files
@@ -35,11 +37,12 @@ def locate(argument: str) -> Assignment:
         raise UserError(f"{argument} does not exist.")
     source, data = _read_zip(path) if path.suffix.lower() == ".zip" else _read_notebook(path)
     title = source.config.get("name") or re.sub(r"-autograder(_.*)?$", "", path.stem)
+    if title == "autograder" and path.parent != Path.cwd():  # as every other assignment's is
+        title = f"{path.parent.name}-{title}"
     name = re.sub(r"^\W|[^\w.-]", "_", str(title))
     settings = Settings(seed=0, assignments={name: AssignmentSettings(title=str(title))})
-    return Assignment(
-        Path.cwd(), name, settings, LimitSettings(), source, data, {name: source.answers}
-    )
+    brief = Brief(name, source.answers, source.config.get("name"))
+    return Assignment(Path.cwd(), name, settings, LimitSettings(), source, data, brief)
 
 
 def _read_notebook(path: Path) -> tuple[Master, dict[str, bytes]]:
@@ -59,12 +62,23 @@ def _read_notebook(path: Path) -> tuple[Master, dict[str, bytes]]:
             f"{path} has no otter tests: no `# BEGIN QUESTION` cell, none in its metadata and no "
             "tests folder beside it. Give the master notebook or autograder.zip."
         )
-    code = "\n".join(cell.source for cell in source.solution.code)
-    words = {*re.findall(r"""['"](?:\./)?([^'"/\n]+)""", code), *(f"{w}.py" for w in _tops(source))}
-    files = sorted(words & {each.name for each in path.parent.iterdir()} - {"tests", path.name})
+    text = "\n".join([*(cell.source for cell in source.solution.cells), *map(str, tests.values())])
+    files = [each.name for each in sorted(path.parent.iterdir()) if _is_support(each, text)]
     config = source.config | {"name": settings.get("assignment_name"), "files": files}
     source = replace(source, config=config, answers=_names(tests), solution=None, tests=tests)
     return source, read_files(source, "files")
+
+
+def _is_support(path: Path, text: str) -> bool:
+    """Only what the handout or its tests name: the folder may also hold rosters and submissions."""
+    if path.suffix == ".py":
+        return bool(re.search(rf"(import|from|run) {re.escape(path.stem)}\b", text))
+    if path.is_file():
+        return path.name in text and path.suffix != ".ipynb" and not is_clutter(path.name)
+    is_named = re.search(rf"""(['"`/(]|import |from ){re.escape(path.name)}['"`/.\\ ]""", text)
+    return (
+        bool(is_named) and path.name not in ("tests", "results") and not any(path.rglob("*.ipynb"))
+    )
 
 
 def _read_zip(path: Path) -> tuple[Master, dict[str, bytes]]:
@@ -73,11 +87,11 @@ def _read_zip(path: Path) -> tuple[Master, dict[str, bytes]]:
             names = [PurePosixPath(name) for name in archive.namelist() if not name.endswith("/")]
             wanted = [n for n in names if not any(map(is_clutter, n.parts)) and not n.is_absolute()]
             members = {str(name): archive.read(str(name)) for name in sorted(wanted)}
-        grading = json.loads(members.get("otter_config.json", "{}"))
+        grading = _grading(members)
         requirements = _requirements(members)
     except (zipfile.BadZipFile, ValueError, yaml.YAMLError) as error:
         raise UserError(f"{path} cannot be read: {error}. Generate it again.") from None
-    if "requirements.r" in members:
+    if any(name.lower().endswith(".r") for name in _below("tests/", members)):
         grading["lang"] = "r"
     tests = _tests_only(_below("tests/", members))
     if not tests and grading.get("lang") != "r":
@@ -94,6 +108,13 @@ def _read_zip(path: Path) -> tuple[Master, dict[str, bytes]]:
     return Master(path, config, _names(tests), {}, tests=tests), _below("files/", members)
 
 
+def _grading(members: dict[str, bytes]) -> dict[str, Any]:
+    """otter 1 kept its settings in run_otter.py."""
+    if found := re.search(rb"(?ms)^config = (\{.*?^\})", members.get("run_otter.py", b"")):
+        return dict(ast.literal_eval(found[1].decode()))
+    return dict(json.loads(members.get("otter_config.json", "{}")))
+
+
 def _requirements(members: dict[str, bytes]) -> list[str]:
     conda = (yaml.safe_load(members.get("environment.yml", "")) or {}).get("dependencies", ())
     pip = [line for entry in conda if isinstance(entry, dict) for line in entry.get("pip", ())]
@@ -108,10 +129,6 @@ def _below(folder: str, members: dict[str, bytes]) -> dict[str, bytes]:
 
 def _tests_only(files: dict[str, bytes]) -> dict[str, bytes]:
     return {n: content for n, content in files.items() if re.fullmatch(r"(?!__)[^/]+\.py", n)}
-
-
-def _tops(source: Master) -> list[str]:
-    return [name.partition(".")[0] for name in source.libraries]
 
 
 def _names(tests: dict[str, Any]) -> frozenset[str]:

@@ -3,8 +3,9 @@
 import contextlib
 import io
 import json
+import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ import yaml
 from autograder.course.master import Master
 from autograder.course.master import document as read_document
 from autograder.errors import UserError
-from autograder.files import files_under
+from autograder.files import files_under, write_whole
 from autograder.results import Test
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
@@ -29,6 +30,7 @@ _UNSUPPORTED = {
 @dataclass(frozen=True)
 class OtterCase:
     test: Test
+    check: str  # what `grader.check` calls it: its file's name, which may not be its question's
     body: str | Callable[..., object]  # a doctest, or a function that raises if it fails
     success_message: str
     failure_message: str
@@ -52,7 +54,7 @@ def assign(master: Master, name: str) -> tuple[dict[str, bytes], dict[str, bytes
         return _contents(result / "student"), _contents(result / "autograder" / "tests")
 
 
-def cases(master: Master) -> list[OtterCase]:
+def cases(master: Master, data: dict[str, bytes]) -> list[OtterCase]:
     """With their points resolved by otter's rules."""
     settings = master.grading
     for key, what in _UNSUPPORTED.items():
@@ -62,17 +64,27 @@ def cases(master: Master) -> list[OtterCase]:
                 "change scores. Remove the setting, or grade this assignment with otter."
             )
     tests = assign(master, master.path.stem)[1] if master.tests is None else master.tests
-    found = {}
-    for name, content in tests.items():
-        try:
-            found[name] = _read_test_file(name, content)
-        except Exception as error:
-            raise UserError(
-                f"{master.path}: otter cannot read the test {name}: {error!r}"
-            ) from error
+    flat = []
+    with _among(data if tests else {}):
+        for name, content in tests.items():
+            try:
+                flat += _read_test_file(name, content)
+            except Exception as error:
+                why = f"otter cannot read the test {name}: {error!r}"
+                raise UserError(f"{master.path}: {why}") from error
     order = {question: place for place, question in enumerate(master.questions)}
-    flat = [case for each in found.values() for case in each]
     return sorted(flat, key=lambda case: order.get(case.test.question, 0))
+
+
+@contextlib.contextmanager
+def _among(data: dict[str, bytes]) -> Iterator[None]:
+    """A test file may import a support file, or read one, as it is loaded."""
+    with tempfile.TemporaryDirectory() as temporary:
+        (folder := Path(temporary, "notebook")).mkdir()
+        for name, content in data.items():
+            write_whole(folder / name, content)
+        with contextlib.chdir(folder), mock.patch("sys.path", [*sys.path, str(folder)]):
+            yield
 
 
 def _read_test_file(name: str, content: bytes | str | dict[str, Any]) -> list[OtterCase]:
@@ -96,6 +108,7 @@ def _read_test_file(name: str, content: bytes | str | dict[str, Any]) -> list[Ot
                 bool(file.all_or_nothing),
                 bool(case.hidden),
             ),
+            name.removesuffix(".py"),
             getattr(case.body, "test_func", case.body),
             case.success_message or "",
             case.failure_message or "",

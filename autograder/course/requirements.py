@@ -1,6 +1,7 @@
 """The packages that an otter assignment says it needs."""
 
 import contextlib
+import re
 from importlib import metadata
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -15,7 +16,9 @@ def requirements(master: Master) -> list[Requirement]:
     found = []
     for line in lines:
         with contextlib.suppress(InvalidRequirement):  # a comment, or an option for pip
-            found.append(Requirement(line.partition(" #")[0]))
+            found.append(
+                Requirement(re.sub(r" #.*", "", re.sub(r"^sklearn\b", "scikit-learn", line)))
+            )
     return [each for each in found if not each.marker or each.marker.evaluate()]
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -118,7 +118,7 @@ def results_that_count(assignment: Assignment, *, penalise: bool = True) -> Clas
 def derive(
     gradebook: Gradebook,
     assignment: Assignment,
-    only: Container[str] | None = None,
+    only: Callable[[str], bool] = lambda student: True,
     *,
     penalise: bool = True,
 ) -> ClassResults:
@@ -132,7 +132,7 @@ def derive(
         student: _standing(list(own), rubric, deadline, rule)
         for student, own in groupby(gradebook.attempts(name, edition), lambda each: each.key[1])
     }
-    standings = {s: each for s, each in everyone.items() if only is None or s in only}
+    standings = {s: each for s, each in everyone.items() if only(s)}
     names = {name for student, each in everyone.items() for name in (student, *each.origin.ids)}
     unused = tuple(name for name in deadline.extensions if name not in names)
     remarks = tuple(_remarks(standings, deadline, rule, unused))

@@ -36,7 +36,7 @@ def update(
         if stored and result in (None, stored):
             return True
         try:
-            result = result or judges.grade(submission.choose(files, name, assignment.answers))
+            result = result or judges.grade(submission.choose(files, assignment.brief))
         except Unusable as flaw:
             result = _no_score(flaw)
         with lock:
@@ -76,7 +76,7 @@ def update(
             pool.shutdown(wait=False, cancel_futures=True)
     origins = [(key, delivery.origin) for key, delivery in zip(keys, deliveries, strict=True)]
     gradebook.finish_run(origins, rivals, version, edition)
-    return replace(derive(gradebook, assignment, students), reused=sum(reused))
+    return replace(derive(gradebook, assignment, students.__contains__), reused=sum(reused))
 
 
 def _no_score(flaw: Unusable) -> Result:

@@ -20,7 +20,7 @@ def grade(home: Path) -> dict[str, Any]:
         assignment = locate(Path("argument").read_text(encoding="utf-8"))
     try:
         files = submission.unpack(Delivery("", tuple(sources.folder_entries(home / "submission"))))
-        work = submission.choose(files, assignment.name, assignment.answers)
+        work = submission.choose(files, assignment.brief)
     except sources.Unusable as flaw:
         return results.without_score(printable(str(flaw)), is_ours=False)
     with contextlib.closing(Judges(Job(assignment, (home,), fallback="other user"))) as judges:

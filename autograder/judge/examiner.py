@@ -61,12 +61,14 @@ T = TypeVar("T", Trial, CheckTrial)
 
 
 class Examiner:
-    def __init__(self, assignment: Assignment, sandbox: Sandbox, cases: list[Case]) -> None:
+    def __init__(
+        self, assignment: Assignment, sandbox: Sandbox, cases: list[Case], aliases: dict[str, str]
+    ) -> None:
         self.assignment = assignment
         self.budget: Budget | None = None  # until the solution has been measured
         self.test_seconds: dict[str, float] = {}
         self._sandbox, self._cases = sandbox, cases
-        self._stage = partial(setting.stage, assignment, sandbox.share(assignment.data))
+        self._stage = partial(setting.stage, assignment, sandbox.share(assignment.data), aliases)
         self._reference: Run | None = None
         self._memory: dict[bytes, Message] = {}
 

@@ -92,11 +92,12 @@ def missing(error: MissingName, run: Run) -> Failure:
 
 
 def _failed_definition(name: str, run: Run) -> Problem | None:
-    """The last error in a cell that would have defined `name`."""
+    """The first error in the last failed cell that would have defined `name`."""
     word = re.escape(name)
     defines = re.compile(rf"\b(def|class|import|as)\s+{word}\b|\b{word}\b[\w, )]{{0,200}}=(?!=)")
     cells = {cell.number for cell in run.notebook.code if defines.search(cell.source)}
-    return next((p for p in reversed(run.problems) if p.frames[0].cell in cells), None)
+    failed = [problem for problem in run.problems if problem.frames[0].cell in cells]
+    return max(failed, key=lambda problem: problem.frames[0].cell, default=None)
 
 
 def _where(problem: Problem) -> str:

@@ -25,7 +25,7 @@ from autograder.judge.run import Run
 from autograder.judge.session import Session
 from autograder.judge.stand_in import stand_ins
 from autograder.judge.task import Task
-from autograder.results import Result, Rubric, Status, Test, Verdict, printable
+from autograder.results import Failure, Result, Rubric, Status, Test, Verdict, printable
 from autograder.sandbox.client import Sandbox
 from autograder.submissions.submission import Submission
 
@@ -49,9 +49,10 @@ class Grader:
     def __init__(self, assignment: Assignment, sandbox: Sandbox, session: Session) -> None:
         self._assignment, self._session = assignment, session
         master, cases = assignment.master, read_cases(session.items)
-        self._checks = [Check(case, master) for case in otter_api.cases(master)]
+        self._checks = [Check(case, master) for case in otter_api.cases(master, assignment.data)]
+        aliases = {check.case.check: check.test.question for check in self._checks}
         _ = sandbox.root  # a machine that cannot confine is refused here
-        self._examiner = Examiner(assignment, sandbox, cases)
+        self._examiner = Examiner(assignment, sandbox, cases, aliases)
         self._hints = hints.Hints(
             alternatives(assignment, "mistakes"), str(assignment.tests.parent), self._try_mistake
         )
@@ -177,8 +178,7 @@ class Grader:
                 question.cases[:] = [case for case, trial in tried if _counts(case, trial)]
                 for check in question.checks:
                     if failure := examiner.try_check(check, run).failure:
-                        why = [failure.message, failure.call, failure.got, failure.expected]
-                        raise _refusal(check.test, "\n".join(filter(None, why)), run)
+                        raise _refusal(check.test, _stale(failure), run)
                 run.finish(name)
         examiner.budget = Budget(limits, run.seconds, run.peak_memory, examiner.test_seconds)
 
@@ -229,6 +229,12 @@ def _counts(case: Case, trial: Trial) -> bool:
         return trial.passed
     why = "".join(traceback.format_exception_only(trial.error))
     raise _refusal(case.test, f"{why}For more, run: pytest {case.item.path}", trial.student.run)
+
+
+def _stale(failure: Failure) -> str:
+    rows = ("Case", failure.call), ("Got", failure.got), ("Expected", failure.expected)
+    advice = "Correct that case in the master, or give autograder.zip to grade with it as it is."
+    return "\n".join([failure.message, *(f"{name}: {text}" for name, text in rows if text), advice])
 
 
 def _refusal(test: Test, why: str, run: Run) -> UserError:

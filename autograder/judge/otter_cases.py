@@ -5,12 +5,15 @@ import builtins
 import contextlib
 import doctest
 import inspect
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from types import CodeType
 
 import cloudpickle
+import numpy as np
+import pandas as pd
 from pydantic import TypeAdapter
 
 from autograder.course.master import Master
@@ -21,7 +24,7 @@ from autograder.judge.replies import Raised
 from autograder.results import Failure, Problem, printable
 from autograder.sandbox.inside.otter_cases import Scope
 
-_USUAL_IMPORTS = {"np": "numpy", "pd": "pandas", "math": "math"}
+_USUAL_IMPORTS = {"np": np, "pd": pd, "math": math}
 _NUMPY_SCALAR = re.compile(
     r"""\bnp\.(?:(True|False)_|complex\d+(\([^()]*\))|(?:u?int\d+|float\d+|str_|bytes_)"""
     r"""\((b?'(?:[^'\\]|\\.)*'|b?"(?:[^"\\]|\\.)*"|[^()'"]*)\))"""
@@ -94,7 +97,7 @@ class Check:
                     failure,
                     call=printable(example.source.strip()),
                     got=printable(output.outputs[0].strip()),
-                    expected=printable(example.want.strip()),
+                    expected=printable(example.want.strip()) or "no output",
                 )
         return None
 
@@ -169,8 +172,10 @@ def _doctest_scope(sources: list[str], master: Master) -> Scope:
 
 
 def _scope(words: set[str], free: set[str], master: Master) -> Scope:
-    known = (_USUAL_IMPORTS | master.imports).items()
-    imports = {name: path for name, path in known if name in free and name not in master.answers}
+    # `math` is the library only in a case that uses something of it, on some answer.
+    usual = {n: m.__name__ for n, m in _USUAL_IMPORTS.items() if not words.isdisjoint(vars(m))}
+    known = (usual if free - _USUAL_IMPORTS.keys() else {}) | master.imports
+    imports = {n: path for n, path in known.items() if n in free and n not in master.answers}
     return Scope(words, free - imports.keys(), imports)
 
 

@@ -161,7 +161,9 @@ class Run:
             raise GraderError(f"Reading the notebook's code {death}.") from None
         if not self._steps:
             self._steps = steps
-            self._positions = {q: n for n, step in enumerate(steps, 1) for q in step.checks}
+            for number, step in enumerate(steps, 1):
+                step.checks[:] = [self._stage.aliases.get(name, name) for name in step.checks]
+                self._positions |= dict.fromkeys(step.checks, number)
             self._end = max((n for n, step in enumerate(steps, 1) if step.has_code), default=0)
 
     def _run_steps(self, line: Line, stop: int | None) -> None:

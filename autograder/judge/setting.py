@@ -18,17 +18,22 @@ class Stage:
     cells: list[Cell]  # as run
     files: dict[str, bytes]
     shipped: list[str]  # the paths of untouched copies of the course's files
+    aliases: dict[str, str]  # from a name in `grader.check` to its question, where they differ
     limits: Limits
 
 
 def stage(
-    assignment: Assignment, shipped: list[str], submission: Submission, limits: Limits
+    assignment: Assignment,
+    shipped: list[str],
+    aliases: dict[str, str],
+    submission: Submission,
+    limits: Limits,
 ) -> Stage:
     cells = [cell for cell in submission.notebook.cells if cell.kind == "code" or cell.checks]
     if (settings := assignment.master.grading).get("seed") is not None:
         cells = list(_seeded(cells, settings))
     files = _merge(assignment.data, submission.files)
-    return Stage(submission.notebook, cells, files, shipped, limits)
+    return Stage(submission.notebook, cells, files, shipped, aliases, limits)
 
 
 def _seeded(cells: list[Cell], settings: dict[str, Any]) -> Iterator[Cell]:

@@ -57,7 +57,7 @@ class Workbench:
         )
         items = [item for item in self._session.items if item.path.is_relative_to(folder)]
         cases = read_cases([item for item in items if item.get_closest_marker("question")])
-        examiner = Examiner(assignment, sandbox, cases)
+        examiner = Examiner(assignment, sandbox, cases, {})
         self._stack.callback(examiner.close)
         assert assignment.master.solution
         work = submission.Submission(assignment.master.solution, {})
@@ -69,7 +69,7 @@ class Workbench:
 
 
 def _read(path: Path, assignment: Assignment) -> submission.Submission:
-    delivery, *others = discover([path], assignment.name)
+    delivery, *others = discover([path], assignment.brief)
     if others:
         raise UserError(f"{path} holds several students' work. Give --submission one of them.")
-    return submission.choose(submission.unpack(delivery), assignment.name, assignment.answers)
+    return submission.choose(submission.unpack(delivery), assignment.brief)

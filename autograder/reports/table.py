@@ -62,8 +62,8 @@ def as_xlsx(rows: Rows) -> bytes:
 
 
 def as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that begins like a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    """A spreadsheet would run a cell that begins like a formula. `--` is otter's, and is none."""
+    return f"'{cell}" if cell != "--" and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def _questions(rubric: Rubric) -> list[str]:

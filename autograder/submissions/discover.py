@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from autograder.brief import Brief
 from autograder.errors import UserError
 from autograder.files import is_clutter
 from autograder.notebook import SUFFIXES
@@ -32,13 +33,14 @@ class Delivery:
 
 
 def discover(
-    paths: list[Path], assignment: str, ignore: Path | None = None, readers: Sequence[Reader] = ()
+    paths: list[Path], brief: Brief, ignore: Path | None = None, readers: Sequence[Reader] = ()
 ) -> list[Delivery]:
     """Each path is one student's file, zip or folder, or a folder or zip of those.
 
     It may also be a download that one of the `readers` knows, or a part of one.
     """
-    listings = {path: _listing(path, ignore) for path in map(Path.resolve, paths)}
+    paths = list(dict.fromkeys(Path(os.path.abspath(path)) for path in paths))
+    listings = {path: _listing(path, ignore) for path in paths}
     claims: list[Claim] = []
     # What an LMS named as one student's is that student's, whatever the names inside it say.
     named = _parts(listings, readers) if len(listings) > 1 else []
@@ -47,10 +49,15 @@ def discover(
         if path.name not in students and (download := _download(_layers(entries), readers)):
             claims += download
             del listings[path]
+    is_glob = _is_whole_folder(paths, ignore)
     claims += _parts(listings, readers) or [
         Claim(student, Origin(), entry)
         for path, entries in listings.items()
-        for student, entry in _in(path, entries, assignment, ignore, has_peers=len(paths) > 1)
+        for student, entry in (
+            _as_one_students(path, entries)
+            if is_glob
+            else _in(path, entries, brief, ignore, has_peers=len(paths) > 1)
+        )
     ]
     if not claims:
         raise UserError(f"There are no submissions in {', '.join(map(str, paths))}.")
@@ -62,6 +69,20 @@ def discover(
         Delivery(student, tuple(c.entry for c in own if c.entry), own[0].origin)
         for (student, _), own in sorted(attempts.items())
     ]
+
+
+def _is_whole_folder(paths: list[Path], ignore: Path | None) -> bool:
+    """`class/*` should mean what `class` does: each of these paths is one student's."""
+    if len(paths) < 2:
+        return False
+    beside = {path for path in paths[0].parent.iterdir() if not is_clutter(path.name)}
+    return beside - {ignore} == {path for path in paths if not is_clutter(path.name)} - {ignore}
+
+
+def _as_one_students(path: Path, entries: list[Entry]) -> Iterable[tuple[str, Entry | None]]:
+    if path.is_dir() and not entries:
+        return [(path.name, None)]
+    return _by_student(_from_outside(path, entries))
 
 
 def _listing(path: Path, ignore: Path | None) -> list[Entry]:
@@ -83,7 +104,7 @@ def _from_outside(path: Path, entries: list[Entry]) -> list[Entry]:
     name = PurePosixPath(path.name)
     if path.is_dir():
         return [entry.named(name / entry.path) for entry in entries]
-    return [sources.file_entry(path, name)]
+    return [sources.file_entry(path.resolve(), name)]
 
 
 def _parts(listings: dict[Path, list[Entry]], readers: Sequence[Reader]) -> list[Claim]:
@@ -106,10 +127,10 @@ def _download(levels: Iterable[list[Entry]], readers: Sequence[Reader]) -> list[
 
 
 def _in(
-    path: Path, entries: list[Entry], assignment: str, ignore: Path | None, *, has_peers: bool
+    path: Path, entries: list[Entry], brief: Brief, ignore: Path | None, *, has_peers: bool
 ) -> Iterable[tuple[str, Entry | None]]:
     if path.is_dir():
-        if _is_one_students(entries, assignment, alone=has_peers):
+        if _is_one_students(entries, brief, alone=has_peers):
             return ((path.name, entry) for entry in entries)
         if not entries and has_peers:
             return [(path.name, None)]
@@ -121,7 +142,7 @@ def _in(
             *((f.name, None) for f in folders if not any(f.glob("[!.]*"))),
         ]
     *_, entries = _levels(entries)
-    if _work(entries) and not _is_one_students(entries, assignment, alone=True):
+    if _work(entries) and not _is_one_students(entries, brief, alone=True):
         return _by_student(entries)
     return _by_student(_from_outside(path, entries), paperwork=True)
 
@@ -130,29 +151,31 @@ def _work(entries: list[Entry]) -> list[Entry]:
     return [entry for entry in entries if entry.suffix in (*SUFFIXES, ".zip")]
 
 
-def _is_one_students(entries: list[Entry], assignment: str, *, alone: bool) -> bool:
-    """Whether these are one notebook and its helpers, rather than a class.
+def _is_one_students(entries: list[Entry], brief: Brief, *, alone: bool) -> bool:
+    """Whether these are one notebook and what came with it, rather than a class.
 
     `alone` is the answer for a single file of any name, where nothing else can tell.
     """
-    work = _work(entries)
+    work = [entry for entry in _work(entries) if not sources.is_public_check(entry.path)]
     notebooks = [entry for entry in work if entry.suffix == ".ipynb"] or work
-    if not work or any(len(e.path.parts) > 1 or e.suffix == ".zip" for e in notebooks):
+    if not work or any(entry.suffix == ".zip" for entry in notebooks):
         return False
     stems = [entry.path.stem for entry in notebooks]
-    if assignment in stems and all(stem.startswith((assignment, "Untitled")) for stem in stems):
-        return True
-    if len(notebooks) > 1:
+    is_at_top = all(len(entry.path.parts) == 1 for entry in notebooks)
+    copy = rf"{re.escape(brief.name)}( ?\(\d+\)|-Copy\d+)?|Untitled\d*"
+    is_named = is_at_top and brief.name in stems and all(re.fullmatch(copy, s) for s in stems)
+    if len(notebooks) > 1 and not is_named:
         return False
-    if all(entry.path.with_suffix("").parts == (stems[0],) for entry in work):
+    others = [entry for entry in work if entry.path.stem not in stems]
+    try:
+        used = {os.fsdecode(name) for name in _USE.findall(notebooks[0].read())}
+        unused = [entry for entry in others if entry.path.parts[0].partition(".")[0] not in used]
+        # Or `import bob` would pass off a class of scripts as one notebook's helpers.
+        if any(e.suffix == ".zip" or brief.is_mentioned(os.fsdecode(e.read())) for e in unused):
+            return False
+    except Unusable:
         return alone
-    # Only if it uses every one: or `import bob` would take a classmate's bob.py for a helper.
-    with contextlib.suppress(Unusable):
-        text = notebooks[0].read()
-        others = (entry.path.parts[0].partition(".")[0] for entry in work)
-        used = {os.fsdecode(name) for name in _USE.findall(text)}
-        return used.union(stems).issuperset(others)
-    return False
+    return alone or is_named or (is_at_top and bool(others) and not unused)
 
 
 def _levels(entries: list[Entry]) -> Iterator[list[Entry]]:
@@ -184,4 +207,5 @@ def _by_student(entries: list[Entry], *, paperwork: bool = False) -> Iterator[tu
 
 def _is_paperwork(entry: Entry) -> bool:
     is_index = str(entry.path) == "index.html"  # Brightspace's list of comments
-    return entry.suffix in _PAPERWORK or entry.path.stem.lower() == "readme" or is_index
+    is_ours = entry.suffix in _PAPERWORK or entry.path.stem.lower() == "readme" or is_index
+    return is_ours and len(entry.path.parts) == 1

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 import stat
 import unicodedata
 import zipfile
@@ -73,6 +74,11 @@ def check(entries: list[Entry]) -> None:
         raise Unusable(Status.REFUSED, f"It unpacks to more than {MAX_BYTES >> 20} MB.")
 
 
+def is_public_check(path: PurePosixPath) -> bool:
+    """The handout's tests/q1.py comes back with it, and is nobody's answer."""
+    return path.parent.name == "tests" and path.suffix == ".py"
+
+
 def file_entry(path: Path, name: PurePosixPath) -> Entry:
     status = path.lstat()
     hazard = "" if stat.S_ISREG(status.st_mode) else "is a link or a device, not a file"
@@ -89,7 +95,7 @@ def folder_entries(folder: Path, below: PurePosixPath | None = None) -> Iterator
     for path in children:
         if path.is_symlink() or not path.is_dir():
             yield file_entry(path, below / path.name)
-        elif len(below.parts) < MAX_PATH_PARTS:
+        elif len(below.parts) < MAX_PATH_PARTS and not os.path.exists(path / "pyvenv.cfg"):
             yield from folder_entries(path, below / path.name)
 
 

@@ -1,13 +1,15 @@
 """One student's files, read, and the notebook among them that answers the assignment."""
 
+import contextlib
 import hashlib
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePosixPath
 
 from autograder import notebook
+from autograder.brief import Brief
 from autograder.notebook import NotANotebook, Notebook
 from autograder.results import Status
 from autograder.submissions import sources
@@ -29,6 +31,10 @@ def unpack(delivery: Delivery) -> Files:
     for _ in range(2):  # an LMS's zip of otter's zip, and no deeper
         if not any(entry.suffix == ".ipynb" for entry in entries):
             entries = _without_zips(entries)
+    return _read_all(entries)
+
+
+def _read_all(entries: list[Entry]) -> Files:
     files: Files = {}
     for entry in entries:
         content = entry.read()
@@ -42,22 +48,32 @@ def digest(files: Mapping[str, bytes]) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
-def choose(files: Files, assignment: str, answers: Mapping[str, frozenset[str]]) -> Submission:
-    """`answers` has the names that each assignment of the course asks for."""
-    notebooks, flaws = _candidates(files, answers[assignment])
-    relevant = {
-        name: each for name, each in notebooks.items() if _mentions(each, answers[assignment])
-    }
-    if flaws and not relevant:
+def choose(files: Files, brief: Brief) -> Submission:
+    """Notebooks come before scripts, which may be helpers, and those before what is in a zip."""
+    notebooks, flaws = _candidates(files, ".ipynb")
+    scripts, script_flaws = _candidates(files, ".py")
+    chosen = _answered(notebooks, brief) or _answered(scripts, brief)
+    if not chosen and any(name.lower().endswith(".zip") for name in files):
+        with contextlib.suppress(Unusable):
+            entries = [Entry(PurePosixPath(n), len(c), partial(bytes, c)) for n, c in files.items()]
+            inner = _read_all(_without_zips(entries))
+            if chosen := _answered(_candidates(inner, ".ipynb")[0], brief):
+                files = inner
+    if not chosen and (flaws := flaws + script_flaws):
         raise flaws[0]
-    chosen = relevant or notebooks
-    if len({tuple(cell.source for cell in each.code) for each in chosen.values()}) > 1:
+    if not (chosen := chosen or notebooks or scripts):
+        sent = ", ".join(list(files)[:3]) or "nothing"
+        status = Status.UNREADABLE if files else Status.EMPTY
+        raise Unusable(status, f"There is no .ipynb or .py file to grade: it holds {sent}.")
+    ours = {name: each for name, each in chosen.items() if not brief.other_assignment(each)}
+    name, found = next(iter((ours or chosen).items()))
+    if not ours:
+        other = brief.other_assignment(found)
+        raise Unusable(Status.WRONG_ASSIGNMENT, f"{name} is work on {other}.")
+    if len({each.sources for each in ours.values()}) > 1:
         raise Unusable(
-            Status.SEVERAL_NOTEBOOKS, f"Any of these could be the one: {', '.join(chosen)}."
+            Status.SEVERAL_NOTEBOOKS, f"Any of these could be the one: {', '.join(ours)}."
         )
-    name, found = next(iter(chosen.items()))
-    if not relevant:
-        _refuse_other_assignment(name, found, assignment, answers)
     folder = PurePosixPath(name).parent
     beside = {
         os.path.relpath(f"/{path}", f"/{folder}"): files[path] for path in files if path != name
@@ -76,27 +92,19 @@ def _without_zips(entries: list[Entry]) -> list[Entry]:
     return result
 
 
-def _candidates(
-    files: Files, answers: frozenset[str]
-) -> tuple[dict[str, Notebook], list[Unusable]]:
-    """The notebooks. Scripts count only if no notebook has the answers: they may be helpers."""
-    notebooks: dict[str, Notebook] = {}
-    flaws: list[Unusable] = []
-    for suffix in notebook.SUFFIXES:
-        found = {}
-        for name in (name for name in files if name.lower().endswith(suffix)):
+def _candidates(files: Files, suffix: str) -> tuple[dict[str, Notebook], list[Unusable]]:
+    found, flaws = {}, []
+    for name, content in files.items():
+        if name.lower().endswith(suffix) and not sources.is_public_check(PurePosixPath(name)):
             try:
-                found[name] = _read(name, files[name])
+                found[name] = _read(name, content)
             except Unusable as flaw:
                 flaws.append(flaw)
-        if any(_mentions(each, answers) for each in found.values()):
-            return found, flaws
-        notebooks = notebooks or found
-    if not notebooks and not flaws:
-        sent = ", ".join(list(files)[:3]) or "nothing"
-        status = Status.UNREADABLE if files else Status.EMPTY
-        flaws.append(Unusable(status, f"There is no .ipynb or .py file: it holds {sent}."))
-    return notebooks, flaws
+    return found, flaws
+
+
+def _answered(candidates: dict[str, Notebook], brief: Brief) -> dict[str, Notebook]:
+    return {name: each for name, each in candidates.items() if brief.is_answered(each)}
 
 
 def _read(name: str, content: bytes) -> Notebook:
@@ -109,17 +117,3 @@ def _read(name: str, content: bytes) -> Notebook:
     if not parsed.code:
         raise Unusable(Status.EMPTY, f"{name} has no code in it.")
     return parsed
-
-
-def _mentions(candidate: Notebook, names: frozenset[str]) -> bool:
-    return any(not names.isdisjoint(re.findall(r"\w+", cell.source)) for cell in candidate.code)
-
-
-def _refuse_other_assignment(
-    name: str, found: Notebook, assignment: str, answers: Mapping[str, frozenset[str]]
-) -> None:
-    others = [other for other, names in answers.items() if _mentions(found, names)]
-    if found.assignment not in (None, assignment):
-        others.insert(0, found.assignment or "")
-    if others:
-        raise Unusable(Status.WRONG_ASSIGNMENT, f"{name} is work on {others[0]}.")

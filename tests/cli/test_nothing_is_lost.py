@@ -157,3 +157,19 @@ def test_what_a_stored_result_depends_on(course, monkeypatch, path, addition, ma
     file = course / path
     kit.write(file, (file.read_text() if file.exists() else "") + addition)
     assert (fingerprint(Job(Course.find(course).assignment("hw"))) != before) is matters
+
+
+def test_grading_one_late_student_keeps_the_class_in_that_folder(course):
+    enrol(course, 2)
+    kit.write(course / "late.ipynb", ipynb(DOUBLE))
+    autograder(*GRADE, cwd=course)
+    autograder("grade", "hw", "late.ipynb", cwd=course)
+    autograder("grade", "hw", "late.ipynb", "--out", "alone", cwd=course)
+    assert list(grades(course / "results/hw")) == ["late", "s000", "s001"]
+    assert list(grades(course / "alone")) == ["late"]
+
+
+@pytest.mark.parametrize("arguments", [["class", "--out", "class"], ["."]])
+def test_results_and_solutions_are_not_taken_for_submissions(course, arguments):
+    enrol(course, 1)
+    assert "nobody's submission" in autograder("grade", "hw", *arguments, cwd=course).stderr

@@ -42,7 +42,11 @@ def test_alike(actual, expected):
         (10**9 + 1, 10**9, "Got 1000000001, expected 1000000000."),
         (1e308, np.inf, "Got 1e+308, expected inf."),
         (10**400, 1.0, None),
-        (pd.Series(np.array([10**12], "M8[s]")).dt.tz_localize("UTC").dt.tz_convert("CET"), [1], None),
+        (
+            pd.Series(np.array([10**12], "M8[s]")).dt.tz_localize("UTC").dt.tz_convert("CET"),
+            [1],
+            None,
+        ),
         (np.nan, 0, "Got nan, expected 0."),
         (None, np.nan, "Got None, expected nan."),
         ("1", 1, "Got text, expected a number."),

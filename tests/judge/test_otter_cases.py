@@ -7,7 +7,6 @@ import pytest
 
 import kit
 from autograder.course.locate import locate
-from autograder.course.requirements import not_installed
 from autograder.errors import UserError
 from autograder.results import Status
 from kit import failures, scores
@@ -215,7 +214,10 @@ def test_an_unsupported_setting_is_refused_by_name(tmp_path, setting):
 def test_requirements_that_are_not_installed_are_named(tmp_path):
     listed = "dependencies:\n- python=3.13\n- pip: [numpy>=1, not-installed==2, '-e .']"
     archive = make_zip(tmp_path, **{"environment.yml": listed})
-    assert not_installed(locate(str(archive)).master) == ["not-installed"]
+    done = kit.autograder("grade", archive, kit.write(tmp_path / "a.py", RIGHT), cwd=tmp_path)
+    assert done.stdout.startswith(
+        "The assignment lists packages that are not installed: not-installed."
+    )
 
 
 @pytest.mark.parametrize("place", ["metadata", "files"])
@@ -225,7 +227,10 @@ def test_a_handout_with_its_tests_is_an_assignment(tmp_path, place):
     if place == "files":
         kit.write(tmp_path / "tests/q1.py", f"OK_FORMAT = True\ntest = {test}")
     kit.write(tmp_path / "word.txt", "a")
-    handout = kit.write(tmp_path / "hw.ipynb", kit.ipynb("word = ... # 'word.txt'", **metadata))
+    kit.write(tmp_path / "roster.csv", "private")
+    cells = {"cell_type": "markdown", "source": "Read word.txt."}, "word = ..."
+    handout = kit.write(tmp_path / "hw.ipynb", kit.ipynb(*cells, **metadata))
+    assert list(locate(str(handout)).data) == ["word.txt"]
     with kit.grader_of(locate(str(handout))) as grade:
         assert scores(grade("word = open('word.txt').read()")) == {"q1": 1}
 
@@ -237,3 +242,24 @@ def test_a_question_can_have_both_kinds_of_test(tmp_path):
     master = kit.MASTER.replace(kit.ANSWER, f"{kit.ANSWER}\n\n{tests}")
     with kit.grader(kit.make_course(tmp_path, master=master)) as grade:
         assert [grade(f"answer = {n}").score("answer") for n in (42, 2, 1)] == [2, 1, 0]
+
+
+def test_an_old_zip_with_helpers_and_its_own_names(tmp_path):
+    helped = "from otter.test_files import test_case\nfrom helper import same\nWANTED = int(open('n.txt').read())\n"
+    helped += "name = 'helped'\n@test_case()\ndef test(n): assert same(n, WANTED)"
+    files = {
+        "run_otter.py": 'config = {\n    "points_possible": 100,\n    "lang": "python",\n}',
+        "requirements.r": "",
+        "files/helper.py": "def same(a, b): return a == b",
+        "files/n.txt": "7",
+        "tests/helped.py": helped,
+        "tests/q1c.py": "test = " + repr(ok_test("Question 1c", ">>> math + n\n97")),
+        "tests/rounds.py": "test = " + repr(ok_test("rounds", ">>> round([n / 2])\narray([4.])")),
+    }
+    assignment = locate(str(kit.write(tmp_path / "autograder.zip", kit.zipped(files))))
+    with kit.grader_of(assignment) as grade:
+        result = grade(
+            "from numpy import round\nmath, n = 90, 7", "grader.check('q1c')", "math = 0"
+        )
+    assert scores(result) == {"helped": 1, "Question 1c": 1, "rounds": 1}
+    assert assignment.master.grading["points_possible"] == 100

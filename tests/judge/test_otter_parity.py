@@ -4,14 +4,18 @@ import json
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 import kit
 
 OTTER = """
-import json, sys
+import json, os, sys
+from otter.grade.utils import merge_scores_to_df
 from otter.api import grade_submission
 graded = {path: grade_submission(path, sys.argv[1], quiet=True) for path in sys.argv[2:]}
+for path, results in graded.items(): results.file = os.path.basename(path)
+merge_scores_to_df(list(graded.values())).to_csv("theirs.csv", index=False)
 print(json.dumps({p: {q: r.score for q, r in g.results.items()} for p, g in graded.items()}))
 """
 # The question's settings, and each of its three cases' points. Case n passes if the answer > n.
@@ -109,3 +113,7 @@ def test_scores_agree_with_otters(tmp_path, ok_format):
             )
             assert (row["seeded"], row["files"]) == ("1", "1")
     assert (row["essay"], row["status"]) == ("", "waiting for a mark")
+
+    run("-m", "autograder", "export", "hw.ipynb", "--to", "otter", "--out", "ours.csv")
+    tables = (pd.read_csv(tmp_path / name) for name in ("ours.csv", "theirs.csv"))
+    pd.testing.assert_frame_equal(*tables, check_dtype=False, atol=1e-4)

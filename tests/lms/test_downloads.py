@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 import kit
+from autograder.brief import Brief
 from autograder.errors import UserError
 from autograder.lms.systems import READERS
 from autograder.results import Status
@@ -68,7 +69,7 @@ def content(name):
 def found(*paths):
     return [
         (d.student, d.origin.ids, d.origin.time, sorted(submission.unpack(d)))
-        for d in discover(list(paths), "hw", readers=READERS)
+        for d in discover(list(paths), Brief("hw", frozenset()), readers=READERS)
     ]
 
 
@@ -101,7 +102,9 @@ class TestEveryDownload:
 
 
 def test_canvas_marks_who_is_late(tmp_path):
-    deliveries = discover([unpacked(tmp_path, DOWNLOADS["canvas"][0])], "hw", readers=READERS)
+    deliveries = discover(
+        [unpacked(tmp_path, DOWNLOADS["canvas"][0])], Brief("hw", frozenset()), readers=READERS
+    )
     assert [each.origin.late for each in deliveries] == [True, False, False]
 
 

@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 import kit
+from autograder.brief import Brief
 from autograder.errors import UserError
 from autograder.results import Status
 from autograder.submissions import sources, submission
@@ -14,7 +15,10 @@ from autograder.submissions.discover import discover
 from autograder.submissions.sources import Unusable
 from kit import ipynb, zipped
 
-ANSWERS = {"hw": frozenset({"answer"}), "lab": frozenset({"other"})}
+BLANK = "answer = ..."
+BRIEF = Brief(
+    "hw", frozenset({"answer", "q1"}), "hw", (BLANK,), {"lab": frozenset({"other", "q1"})}
+)
 CODE = "answer = 'é'"
 GOOD = ipynb(CODE)
 
@@ -24,9 +28,9 @@ def read(folder, files, *paths):
     for name, content in files.items():
         kit.write(folder / name, content)
     found = {}
-    for delivery in discover([folder / path for path in paths or ["."]], "hw"):
+    for delivery in discover([folder / path for path in paths or ["."]], BRIEF):
         try:
-            chosen = submission.choose(submission.unpack(delivery), "hw", ANSWERS)
+            chosen = submission.choose(submission.unpack(delivery), BRIEF)
             found[delivery.student] = [cell.source.strip() for cell in chosen.notebook.code]
         except Unusable as flaw:
             found[delivery.student] = flaw.status
@@ -53,6 +57,17 @@ READABLE = {
     "two_copies": {"a/x.ipynb": GOOD, "a/x (1).ipynb": GOOD},
     "zip": {"a.zip": zipped({"w/x.ipynb": GOOD, "__MACOSX/w/._x.ipynb": "?", ".OTTER_LOG": "?"})},
     "zip_in_a_folder": {"a/export.zip": zipped({"x.ipynb": GOOD})},
+    "beside_the_blank_handout": {"a/hw.ipynb": ipynb(BLANK), "a/mine.ipynb": GOOD},
+    "script_beside_the_handout": {
+        "a/hw.ipynb": ipynb(BLANK),
+        "a/tests/q1.py": "answer",
+        "a/x.py": CODE,
+    },
+    "zip_beside_notes": {"a/notes.ipynb": ipynb("1"), "a/work.zip": zipped({"x.ipynb": GOOD})},
+    "beside_another_assignment": {
+        "a/x.ipynb": GOOD,
+        "a/y.ipynb": ipynb("q1", otter={"assignment_name": "lab"}),
+    },
     "among_paperwork": {"a.ipynb": GOOD, "roster.csv": "", "README.txt": "", ".DS_Store": ""},
 }
 
@@ -70,6 +85,9 @@ UNUSABLE = {
     "empty_zip": ({"a.zip": zipped({})}, Status.EMPTY),
     "truncated": ({"a.ipynb": GOOD[:-9]}, Status.UNREADABLE),
     "truncated_beside_a_helper": ({"a/x.ipynb": GOOD[:-9], "a/h.py": "x = 1"}, Status.UNREADABLE),
+    "truncated_beside_the_handout": ({"a/x.ipynb": GOOD[:-9], "a/hw.ipynb": ipynb(BLANK), "a/tests/q1.py": "answer"}, Status.UNREADABLE),
+    "only_text_in_a_folder": ({"a/answers.md": "42"}, Status.UNREADABLE),
+    "same_question_names": ({"a.ipynb": ipynb("q1 = 1", otter={"assignment_name": "lab"})}, Status.WRONG_ASSIGNMENT),
     "truncated_zip": ({"a.zip": zipped({"x.ipynb": GOOD})[:-30]}, Status.UNREADABLE),
     "web_page": ({"a.ipynb": "<html>"}, Status.UNREADABLE),
     "other_json": ({"a.ipynb": "[1]"}, Status.UNREADABLE),
@@ -121,6 +139,23 @@ def test_an_empty_folder_is_still_a_student(tmp_path):
         ({"a/x.ipynb": GOOD, "b/x.ipynb": GOOD}, ["a", "b"]),
         ({"a.zip": zipped({"x.ipynb": GOOD}), "b.ipynb": GOOD}, ["a.zip", "b.ipynb"]),
         ({"c/a.ipynb": GOOD, "c/b.py": CODE}, ["c"]),
+        ({"a/hw1/x.ipynb": GOOD, "b/hw1/x.ipynb": GOOD, "other": ""}, ["a", "b"]),
+        (
+            {"a/x.ipynb": GOOD, "a/y.ipynb": ipynb("1"), "b/x.ipynb": GOOD, "b/plots.py": "1"},
+            ["a", "b"],
+        ),
+        (
+            {
+                "a.zip": zipped({"x.ipynb": GOOD, "tests/q1.py": "answer"}),
+                "b.py": CODE,
+                "other": "",
+            },
+            ["a.zip", "b.py"],
+        ),
+        (
+            {"c/a.ipynb": GOOD, "c/roster.csv": "", "c/b.py": CODE},
+            ["c/a.ipynb", "c/b.py", "c/roster.csv"],
+        ),
         ({"c.zip": zipped({"a.ipynb": GOOD, "b.py": CODE})}, ["c.zip"]),
         ({"c.zip": zipped({"all/a/hw.ipynb": GOOD, "all/b/hw.ipynb": GOOD})}, ["c.zip"]),
         ({"c.zip": zipped({"a.ipynb": GOOD, "b.zip": zipped({"hw.ipynb": GOOD})})}, ["c.zip"]),
@@ -141,6 +176,20 @@ def test_a_script_is_a_helper_only_if_the_notebook_uses_every_one(tmp_path):
     files = {"a/work.ipynb": ipynb("from b import answer"), "a/b.py": CODE}
     assert read(tmp_path, files, "a") == {"a": ["from b import answer"]}
     assert set(read(tmp_path, {"a/c.py": CODE}, "a")) == {"work", "b", "c"}
+
+
+def test_a_file_named_after_the_assignment_does_not_swallow_its_class(tmp_path):
+    files = {"hw.ipynb": ipynb("from b import answer"), "b.py": CODE, "c.py": CODE}
+    assert set(read(tmp_path / "scripts", files)) == {"hw", "b", "c"}
+    assert set(read(tmp_path / "notebooks", {"hw.ipynb": GOOD, "hw_b.ipynb": GOOD})) == {
+        "hw",
+        "hw_b",
+    }
+
+
+def test_a_link_on_the_command_line_keeps_its_name(tmp_path):
+    (tmp_path / "a.ipynb").symlink_to(kit.write(tmp_path / "store/123", GOOD))
+    assert read(tmp_path, {}, "a.ipynb") == {"a": [CODE]}
 
 
 def test_two_students_of_one_name_are_not_guessed_between(tmp_path):

@@ -7,6 +7,7 @@ import builtins
 import contextlib
 import inspect
 import io
+import math
 import pickle
 import pkgutil
 import sys
@@ -48,13 +49,18 @@ class OtterCases:
         }
 
     def _globals(self, scope: Scope) -> dict[str, Any]:
-        shadowing = vars(builtins).keys() - scope.subjects
-        names = {name: value for name, value in self._namespace.items() if name not in shadowing}
+        names = dict(self._namespace)
+        for name in (vars(builtins).keys() & names.keys()) - scope.subjects:
+            if not any(
+                names[name] is self.pristine.original(each, name) for each in (np, math)
+            ):  # `import *`
+                del names[name]
         words = scope.words | {word for path in scope.imports.values() for word in path.split(".")}
         self.pristine.restore(words, map(names.get, scope.words))
         for name, path in scope.imports.items():
-            with contextlib.suppress(ImportError, AttributeError):
-                names[name] = pkgutil.resolve_name(path)
+            if not _is_library(names.get(name)):  # `import babypandas as pd` is no cheat
+                with contextlib.suppress(ImportError, AttributeError):
+                    names[name] = pkgutil.resolve_name(path)
         for name in scope.subjects & names.keys():
             if _equals_anything(names[name]):
                 raise TypeError(f"`{name}` claims to be equal to anything")
@@ -125,6 +131,10 @@ class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         self._pristine.restore({name}, [sys.modules.get(module)])
         return super().find_class(module, name)
+
+
+def _is_library(value: object) -> bool:
+    return inspect.ismodule(value) and "-packages" in str(getattr(value.__spec__, "origin", ""))
 
 
 def _equals_anything(value: object) -> bool:

@@ -29,6 +29,9 @@ class Pristine:
                 self._by_word[name.rpartition(".")[2]].append(module)
         self._classes = {kind: dict(vars(kind)) for kind in _CLASSES}
 
+    def original(self, module: ModuleType, name: str) -> object:
+        return self._modules[module].get(name, module)
+
     def restore(self, words: set[str], modules: Iterable[object]) -> None:
         """Put back each function called one of `words`, in any module called one or given."""
         named = [module for word in words for module in self._by_word.get(word, ())]

@@ -1,0 +1,39 @@
+"""What an assignment asks for, as far as is needed to recognise work on it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from autograder.notebook import Notebook
+
+
+@dataclass(frozen=True)
+class Brief:
+    name: str
+    answers: frozenset[str]  # the questions' names, and the names that their solutions define
+    label: str | None = None  # what its handout's metadata calls it, if that is known
+    handout: tuple[str, ...] = ()  # the untouched code
+    others: Mapping[str, frozenset[str]] = field(default_factory=dict)  # the course's, by name
+
+    def is_mentioned(self, code: str) -> bool:
+        return not self.answers.isdisjoint(_words(code))
+
+    def is_answered(self, notebook: Notebook) -> bool:
+        return notebook.sources != self.handout and any(map(self.is_mentioned, notebook.sources))
+
+    def other_assignment(self, notebook: Notebook) -> str | None:
+        """The one that this is work on instead, if that is clear."""
+        words = _words("\n".join(notebook.sources))
+        if self.label and (label := notebook.assignment) not in (None, self.label):
+            # Names such as `q1` are in every assignment. Only one of our own outweighs the label.
+            own = self.answers - self.others.get(label or "", self.answers)
+            return label if own.isdisjoint(words) else None
+        if not self.answers.isdisjoint(words):
+            return None
+        return next(
+            (name for name, each in self.others.items() if not each.isdisjoint(words)), None
+        )
+
+
+def _words(code: str) -> set[str]:
+    return set(re.findall(r"\w+", code))
