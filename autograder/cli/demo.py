@@ -39,6 +39,9 @@ def _grade_samples(course: Course, name: str, options: Options) -> None:
     print_summary(graded, options.out)
     print()
     for sample in samples:
-        score = graded.results[sample.student].score()
-        if not sample.deserves.is_met_by(score, graded.rubric.maximum()):
-            raise GraderError(f"{sample.student} deserves {sample.deserves.value}, not {score}.")
+        for question, due in sample.deserves.items():
+            score = graded.results[sample.student].score(question)
+            if not due.is_met_by(score, graded.rubric.maximum(question)):
+                raise GraderError(
+                    f"{sample.student} deserves {due.value} for `{question}`, not {score}."
+                )

@@ -1,8 +1,11 @@
 """An invented class: the handout filled in rightly, wrongly, messily, or not at all."""
 
 import json
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
+from typing import Literal
 
 from autograder.course.layout import Assignment
 
@@ -13,6 +16,8 @@ _MESS = {
     "endless_loop": "while True:\n    pass",
     "syntax_error": "print('checking my work'",
 }
+_RIGHT_STUDENTS, _WRONG_STUDENTS = 2, 3
+_CHECK = re.compile(r'grader\.check\("(.*)"\)')
 
 
 class Deserves(Enum):
@@ -32,40 +37,67 @@ class Deserves(Enum):
 class Sample:
     student: str
     content: bytes
-    deserves: Deserves
+    deserves: dict[str, Deserves]  # by question
+
+
+def alternatives(
+    assignment: Assignment, kind: Literal["right", "mistakes", "unlisted"]
+) -> dict[str, dict[str, str]]:
+    """The code in reference/<assignment>/<kind>/<question>/<name>.py, by question and name."""
+    found: dict[str, dict[str, str]] = {}
+    for path in sorted((assignment.master.path.parent / kind).glob("*/*.py")):
+        found.setdefault(path.parent.name, {})[path.stem] = path.read_text(encoding="utf-8")
+    return found
 
 
 def sample_class(assignment: Assignment) -> list[Sample]:
-    right = answers(assignment, "right")
-    good = next(iter(right.values()))
-    work = {
-        **{f"right_{name}": ([code], Deserves.FULL) for name, code in right.items()},
-        **{f"messy_{name}": ([cell, good], Deserves.FULL) for name, cell in _MESS.items()},
-        **{f"wrong_{n}": ([c], Deserves.LESS) for n, c in answers(assignment, "mistakes").items()},
-        "broken_answer": ([good.replace("):\n", ")\n", 1)], Deserves.ZERO),
-    }
     handout = assignment.handout.read_bytes()
+    questions = list(_answer_cells(handout))
+    right, mistakes = alternatives(assignment, "right"), alternatives(assignment, "mistakes")
+    good, full = _pick(right, questions, 0), dict.fromkeys(questions, Deserves.FULL)
+
+    def sample(student: str, answers: dict[str, str], due: Deserves, mess: str = "") -> Sample:
+        """Good work, but for `answers`, each of which deserves `due`."""
+        content = filled_in(handout, good | answers, mess)
+        return Sample(student, content, full | dict.fromkeys(answers, due))
+
+    # Each goes wrong from some question on, so no right answer rests on a wrong one.
+    tails = [questions[n * len(questions) // _WRONG_STUDENTS :] for n in range(_WRONG_STUDENTS)]
+    last = questions[-1]
     return [
-        *(Sample(name, filled_in(assignment, *cells), due) for name, (cells, due) in work.items()),
-        Sample("blank", handout, Deserves.ZERO),
-        Sample("broken_file", handout[: len(handout) // 2], Deserves.NO_SCORE),
+        *(
+            sample(f"right_{n + 1}", _pick(right, questions, n), Deserves.FULL)
+            for n in range(_RIGHT_STUDENTS)
+        ),
+        *(
+            sample(f"wrong_{n + 1}", _pick(mistakes, tail, n), Deserves.LESS)
+            for n, tail in enumerate(tails)
+        ),
+        *(sample(f"messy_{name}", {}, Deserves.FULL, cell) for name, cell in _MESS.items()),
+        sample("broken_answer", {last: f"{good[last]}("}, Deserves.ZERO),
+        Sample("blank", handout, dict.fromkeys(questions, Deserves.ZERO)),
+        Sample("broken_file", handout[:1000], dict.fromkeys(questions, Deserves.NO_SCORE)),
     ]
 
 
-def answers(assignment: Assignment, kind: str) -> dict[str, str]:
-    """The code in reference/<assignment>/<kind>/, by file."""
-    paths = sorted((assignment.master.path.parent / kind).glob("*.py"))
-    return {path.stem: path.read_text(encoding="utf-8") for path in paths}
-
-
-def filled_in(assignment: Assignment, *sources: str) -> bytes:
-    """The handout, with these cells in place of its first answer cell."""
-    document = json.loads(assignment.handout.read_bytes())
-    cells = document["cells"]
-    at = next(
-        n for n, c in enumerate(cells) if "otter_answer_cell" in c["metadata"].get("tags", ())
-    )
-    cells[at : at + 1] = [
-        cells[at] | {"source": source, "id": f"answer-{n}"} for n, source in enumerate(sources)
-    ]
+def filled_in(handout: bytes, answers: Mapping[str, str], mess: str = "") -> bytes:
+    """The handout with these answers, by question, and a cell of `mess` above the first."""
+    document = json.loads(handout)
+    cells, places = document["cells"], _answer_cells(handout)
+    for question, source in answers.items():
+        cells[places[question]]["source"] = source
+    if mess:
+        first = min(places.values())
+        cells.insert(first, cells[first] | {"source": mess, "id": "mess"})
     return json.dumps(document, indent=1).encode()
+
+
+def _answer_cells(handout: bytes) -> dict[str, int]:
+    """Where each coded question is answered: in the cell above its check."""
+    sources = ("".join(cell["source"]) for cell in json.loads(handout)["cells"])
+    return {check[1]: n - 1 for n, text in enumerate(sources) if (check := _CHECK.fullmatch(text))}
+
+
+def _pick(options: dict[str, dict[str, str]], questions: list[str], n: int) -> dict[str, str]:
+    """The nth option for each question, starting over where there are fewer."""
+    return {q: list(options[q].values())[n % len(options[q])] for q in questions}

@@ -6,7 +6,7 @@ name = "backward_elimination"
 points = 0
 
 @test_case(points=None, hidden=False)
-def test_houses(backward_elimination, houses, price):
+def test_backward(backward_elimination, houses, price):
     kept = backward_elimination(houses.copy(), price)
     assert kept is not None, 'The function should return its answer.'
     assert sorted(kept) == ['age', 'size'], f'Size and age should be kept, not {kept}.'

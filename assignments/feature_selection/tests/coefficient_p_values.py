@@ -1,0 +1,16 @@
+from otter.test_files import test_case
+
+OK_FORMAT = False
+
+name = "coefficient_p_values"
+points = 0
+
+@test_case(points=None, hidden=False)
+def test_six_rows(np, pd, coefficient_p_values):
+    X = pd.DataFrame({'a': [1.0, 2.0, 3.0, 4.0, 5.0, 6.0], 'b': [1.0, 0.0, 0.0, 1.0, 1.0, 0.0]})
+    p = coefficient_p_values(X, pd.Series([3.0, 5.0, 4.0, 8.0, 7.0, 9.0]))
+    assert p is not None, 'The function should return its answer.'
+    assert isinstance(p, pd.Series), 'Return a Series.'
+    assert set(p.index) == {'a', 'b'}, "The index should hold the predictors' names, and no more."
+    assert np.allclose(p[['a', 'b']], [0.0331, 0.7387], atol=0.0001), f'Expected about [0.0331, 0.7387], not {list(p)}.'
+

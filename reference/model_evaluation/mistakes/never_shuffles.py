@@ -1,4 +1,0 @@
-def manual_split(X, y, test_size=0.2, random_state=None):
-    """The rows are still in order. Shuffle them before you cut."""
-    cut = int(len(X) * test_size)
-    return X[cut:], X[:cut], y[cut:], y[:cut]

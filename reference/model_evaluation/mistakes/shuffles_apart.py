@@ -1,9 +1,0 @@
-import numpy as np
-
-
-def manual_split(X, y, test_size=0.2, random_state=None):
-    """X and y are shuffled separately, so rows lose their targets. Shuffle row numbers once."""
-    generator = np.random.default_rng(random_state)
-    X, y = generator.permutation(X), generator.permutation(y)
-    cut = int(len(X) * test_size)
-    return X[cut:], X[:cut], y[cut:], y[:cut]
