@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 DAYS = 200
-SHOCKS = {57: 13.0, 140: -12.0}  # the outliers, by row
+SHOCKS = {57: 15.0, 140: -15.0}  # the outliers, by row
 
 
 def simulate(rng: np.random.Generator) -> pd.DataFrame:
@@ -22,4 +22,4 @@ def simulate(rng: np.random.Generator) -> pd.DataFrame:
 
 if __name__ == "__main__":
     path = Path(__file__).with_name("simulated_oil.csv")
-    simulate(np.random.default_rng(1)).to_csv(path, index=False)
+    simulate(np.random.default_rng(5)).to_csv(path, index=False)

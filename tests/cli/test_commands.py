@@ -32,10 +32,11 @@ def test_help_and_version_import_nothing_heavy(option):
 def test_demo(tmp_path):
     done = autograder("demo", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
+    full = {"least_squares": "31", "model_evaluation": "28", "feature_selection": "39"}
     for name in Course.find(BUNDLED).names:
         rows = grades(tmp_path / "results/demo" / name)
         totals = [rows[student]["total"] for student in ("messy_crash", "blank", "broken_file")]
-        assert totals == ["10", "0", ""]
+        assert totals == [full[name], "0", ""]
 
 
 def test_init_draws_a_seed_and_overwrites_nothing(tmp_path):

@@ -33,15 +33,18 @@ def test_a_handout_has_the_data_and_no_solution(tmp_path):
 
 @pytest.mark.parametrize("name", COURSE.names)
 @pytest.mark.parametrize("solved", [True, False], ids=["solved", "blank"])
-def test_public_checks_work_in_a_real_kernel_after_renaming(tmp_path, name, solved):
+def test_a_renamed_handout_and_its_checks_run_in_a_real_kernel(tmp_path, name, solved):
     assignment = COURSE.assignment(name)
-    folder = shutil.copytree(assignment.handout.parent, tmp_path / name)
-    right = next(iter(samples.answers(assignment, "right").values()))
-    content = samples.filled_in(assignment, right) if solved else assignment.handout.read_bytes()
+    folder = shutil.copytree(COURSE.root / "assignments", tmp_path / "assignments") / name
+    right = samples.alternatives(assignment, "right")
+    answers = {question: min(sources.values()) for question, sources in right.items() if solved}
+    content = samples.filled_in(assignment.handout.read_bytes(), answers)
     (folder / assignment.handout.name).unlink()
     kit.write(folder / "Untitled.ipynb", kit.ipynb())
     notebook = nbformat.read(kit.write(folder / "my work (1).ipynb", content), 4)
     nbclient.execute(notebook, cwd=folder)
-    (check,) = (cell for cell in notebook.cells if cell.source.startswith("grader.check"))
-    verdict = "All test cases passed" if solved else "should return its answer"
-    assert verdict in check.outputs[-1].data["text/plain"]
+    checks = [cell for cell in notebook.cells if cell.source.startswith("grader.check")]
+    assert len(checks) == len(right)
+    for check in checks:
+        verdict = check.outputs[-1].data["text/plain"]
+        assert ("All test cases passed" if solved else "AssertionError") in verdict

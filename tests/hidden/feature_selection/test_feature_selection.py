@@ -143,7 +143,8 @@ def stepwise(points):
 def test_judges_among_the_chosen(student, reference, rng, method):
     """Finds a predictor that only shows once a stronger one is in, and skips a near copy."""
     mix = [[1, 0, 0], [1, 0.3, 0], [0, 0, 1]]
-    check(method, student, reference, *data(rng, [30, 0.3, 4], mix=mix))
+    # Any stronger, and p-values from `1 - cdf` would tie at zero.
+    check(method, student, reference, *data(rng, [9, 0.3, 2.6], mix=mix))
 
 
 @stepwise(points=1)
