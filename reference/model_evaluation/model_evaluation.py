@@ -337,7 +337,7 @@ def draw_sample(size: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 degrees = [1, 6, 9]
-x_small, y_small = draw_sample(12, seed=3)
+x_small, y_small = draw_sample(12, seed=9)
 x_new, y_new = draw_sample(200, seed=100)
 
 plt.scatter(x_small, y_small, color="black")

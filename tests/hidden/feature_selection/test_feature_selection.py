@@ -8,16 +8,17 @@ from autograder import assert_close, record
 
 ROWS = 60
 NAMES = ["area", "age", "rooms", "floor", "noise", "light", "tax", "distance"]
-BUILDS_ON = {
+P_VALUES = ["fit_multiple", "coefficient_p_values"]
+BUILDS_ON = {  # directly, or through one another
     "plane": ["fit_multiple"],
     "coefficient_p_values": ["fit_multiple"],
-    "backward_elimination": ["coefficient_p_values"],
-    "forward_selection": ["coefficient_p_values"],
-    "bidirectional_elimination": ["coefficient_p_values", "backward_elimination"],
+    "backward_elimination": P_VALUES,
+    "forward_selection": P_VALUES,
+    "bidirectional_elimination": [*P_VALUES, "backward_elimination"],
     "vif": ["fit_multiple"],
     "plot_residuals": ["fit_multiple"],
     "find_outliers": ["fit_multiple"],
-    "select_predictors": ["vif", "backward_elimination"],
+    "select_predictors": [*P_VALUES, "backward_elimination", "vif"],
 }
 
 
