@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test verify lint benchmark
 
 demo: .venv/installed
 	$(BIN)/autograder demo
 
 test: .venv/installed
 	$(BIN)/pytest -n auto --dist loadgroup
+
+verify: .venv/installed
+	$(BIN)/autograder verify
 
 lint: .venv/installed
 	$(BIN)/ruff check .

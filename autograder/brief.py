@@ -28,11 +28,10 @@ class Brief:
             # Names such as `q1` are in every assignment. Only one of our own outweighs the label.
             own = self.answers - self.others.get(label or "", self.answers)
             return label if own.isdisjoint(words) else None
-        if not self.answers.isdisjoint(words):
-            return None
-        return next(
-            (name for name, each in self.others.items() if not each.isdisjoint(words)), None
-        )
+        # One shared word, such as `model`, is little against several of another assignment's.
+        ours = len(self.answers & words)
+        counts = {name: len(each & words) for name, each in self.others.items()}
+        return next((name for name in counts if ours <= 1 and counts[name] > 2 * ours), None)
 
 
 def _words(code: str) -> set[str]:

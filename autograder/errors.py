@@ -7,7 +7,3 @@ class UserError(Exception):
 
 class GraderError(Exception):
     """The grader itself failed. Whoever was being graded gets no score, rather than a zero."""
-
-
-class CannotConfine(UserError):
-    """This machine has no sandbox to offer."""

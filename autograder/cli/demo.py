@@ -1,32 +1,25 @@
 """`demo`: grade an invented class, and check that each notebook gets what it deserves."""
 
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 from autograder.cli.grade import Options, grade_class, print_summary
 from autograder.course.layout import BUNDLED, Course
 from autograder.course.samples import sample_class
-from autograder.errors import CannotConfine, GraderError
+from autograder.errors import GraderError
 from autograder.files import write_whole
 
-_SECONDS = 2  # so that the endless loop does not keep anybody waiting
+_SECONDS = 4  # enough for a cold import, and little to wait for the endless loop
 
 
 def run_demo(out: Path) -> None:
     course = Course.find(BUNDLED)
     with tempfile.TemporaryDirectory() as temporary:
-        options = Options(out, Path(temporary, "gradebook.sqlite"), seconds=_SECONDS)
+        gradebook = Path(temporary, "gradebook.sqlite")
         for name in course.names:
-            options = replace(options, out=out / name)
-            try:
-                _grade_samples(course, name, options)
-            except CannotConfine:
-                print(
-                    "This machine cannot confine code. The demo's is the course's own: going on.\n"
-                )
-                options = replace(options, confined=False)
-                _grade_samples(course, name, options)
+            # All of this code is the course's own, so a machine that cannot confine will do.
+            options = Options(out / name, gradebook, seconds=_SECONDS, fallback="unconfined")
+            _grade_samples(course, name, options)
     print(f"Each got what it deserves. Open {out / course.names[0] / 'report.html'}")
 
 

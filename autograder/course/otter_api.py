@@ -5,6 +5,7 @@ import io
 import json
 import sys
 import tempfile
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,13 +39,14 @@ class OtterCase:
 
 def assign(master: Master, name: str) -> tuple[dict[str, bytes], dict[str, bytes]]:
     """The students' files without the data, and the test files with their hidden cases."""
-    import otter.assign
-
     with (
+        warnings.catch_warnings(action="ignore"),  # of otter's dependencies, as they are imported
         tempfile.TemporaryDirectory() as temporary,
         mock.patch("tempfile.tempdir", temporary),  # otter leaves a copy of the tests there
         contextlib.redirect_stdout(io.StringIO()),
     ):
+        import otter.assign
+
         source, result = Path(temporary, f"{name}.ipynb"), Path(temporary, "result")
         try:
             source.write_text(json.dumps(_self_contained(master, name)), encoding="utf-8")

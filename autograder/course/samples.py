@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
-from typing import Literal
 
+from autograder.course.alternatives import Alternative, alternatives
 from autograder.course.layout import Assignment
 
 # Cells that honest students leave above a right answer.
@@ -40,21 +40,11 @@ class Sample:
     deserves: dict[str, Deserves]  # by question
 
 
-def alternatives(
-    assignment: Assignment, kind: Literal["right", "mistakes", "unlisted"]
-) -> dict[str, dict[str, str]]:
-    """The code in reference/<assignment>/<kind>/<question>/<name>.py, by question and name."""
-    found: dict[str, dict[str, str]] = {}
-    for path in sorted((assignment.master.path.parent / kind).glob("*/*.py")):
-        found.setdefault(path.parent.name, {})[path.stem] = path.read_text(encoding="utf-8")
-    return found
-
-
 def sample_class(assignment: Assignment) -> list[Sample]:
     handout = assignment.handout.read_bytes()
     questions = list(_answer_cells(handout))
     right, mistakes = alternatives(assignment, "right"), alternatives(assignment, "mistakes")
-    good, full = _pick(right, questions, 0), dict.fromkeys(questions, Deserves.FULL)
+    good, full = pick(right, questions, 0), dict.fromkeys(questions, Deserves.FULL)
 
     def sample(student: str, answers: dict[str, str], due: Deserves, mess: str = "") -> Sample:
         """Good work, but for `answers`, each of which deserves `due`."""
@@ -66,11 +56,11 @@ def sample_class(assignment: Assignment) -> list[Sample]:
     last = questions[-1]
     return [
         *(
-            sample(f"right_{n + 1}", _pick(right, questions, n), Deserves.FULL)
+            sample(f"right_{n + 1}", pick(right, questions, n), Deserves.FULL)
             for n in range(_RIGHT_STUDENTS)
         ),
         *(
-            sample(f"wrong_{n + 1}", _pick(mistakes, tail, n), Deserves.LESS)
+            sample(f"wrong_{n + 1}", pick(mistakes, tail, n), Deserves.LESS)
             for n, tail in enumerate(tails)
         ),
         *(sample(f"messy_{name}", {}, Deserves.FULL, cell) for name, cell in _MESS.items()),
@@ -98,6 +88,7 @@ def _answer_cells(handout: bytes) -> dict[str, int]:
     return {check[1]: n - 1 for n, text in enumerate(sources) if (check := _CHECK.fullmatch(text))}
 
 
-def _pick(options: dict[str, dict[str, str]], questions: list[str], n: int) -> dict[str, str]:
+def pick(options: list[Alternative], questions: Iterable[str], n: int) -> dict[str, str]:
     """The nth option for each question, starting over where there are fewer."""
-    return {q: list(options[q].values())[n % len(options[q])] for q in questions}
+    sources = {q: [each.source for each in options if each.question == q] for q in questions}
+    return {question: own[n % len(own)] for question, own in sources.items()}

@@ -13,13 +13,15 @@ from autograder.gradescope import results
 from autograder.results import printable
 from autograder.submissions import sources, submission
 from autograder.submissions.discover import Delivery
+from autograder.submissions.origin import Origin
 
 
 def grade(home: Path) -> dict[str, Any]:
     with contextlib.chdir(home / "source" / "course"):
         assignment = locate(Path("argument").read_text(encoding="utf-8"))
+    entries = tuple(sources.folder_entries(home / "submission"))
     try:
-        files = submission.unpack(Delivery("", tuple(sources.folder_entries(home / "submission"))))
+        files = submission.unpack(Delivery("", entries, Origin()))
         work = submission.choose(files, assignment.brief)
     except sources.Unusable as flaw:
         return results.without_score(printable(str(flaw)), is_ours=False)

@@ -1,4 +1,5 @@
 import shutil
+from collections import Counter
 
 import nbclient
 import nbformat
@@ -6,6 +7,7 @@ import pytest
 
 import kit
 from autograder.course import release, samples
+from autograder.course.alternatives import alternatives
 from autograder.course.layout import BUNDLED, Course
 
 COURSE = Course.find(BUNDLED)
@@ -36,8 +38,8 @@ def test_a_handout_has_the_data_and_no_solution(tmp_path):
 def test_a_renamed_handout_and_its_checks_run_in_a_real_kernel(tmp_path, name, solved):
     assignment = COURSE.assignment(name)
     folder = shutil.copytree(COURSE.root / "assignments", tmp_path / "assignments") / name
-    right = samples.alternatives(assignment, "right")
-    answers = {question: min(sources.values()) for question, sources in right.items() if solved}
+    right = {each.question: each.source for each in alternatives(assignment, "right")}
+    answers = right if solved else {}
     content = samples.filled_in(assignment.handout.read_bytes(), answers)
     (folder / assignment.handout.name).unlink()
     kit.write(folder / "Untitled.ipynb", kit.ipynb())
@@ -48,3 +50,23 @@ def test_a_renamed_handout_and_its_checks_run_in_a_real_kernel(tmp_path, name, s
     for check in checks:
         verdict = check.outputs[-1].data["text/plain"]
         assert ("All test cases passed" if solved else "AssertionError") in verdict
+
+
+@pytest.mark.parametrize(
+    ("name", "central"),
+    list(
+        zip(
+            COURSE.names,
+            ["least_squares_params", "manual_split", "backward_elimination"],
+            strict=True,
+        )
+    ),
+)
+def test_every_coded_question_has_other_answers_to_verify_it_by(name, central):
+    assignment = COURSE.assignment(name)
+    right, mistakes = (
+        Counter(a.question for a in alternatives(assignment, k)) for k in ("right", "mistakes")
+    )
+    coded = [q for q, settings in assignment.master.questions.items() if not settings.get("manual")]
+    assert min(min(right[q], mistakes[q]) for q in coded) >= 2
+    assert mistakes[central] >= 6

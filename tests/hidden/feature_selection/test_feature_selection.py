@@ -88,7 +88,14 @@ def test_p_values(student, reference, rng, count):
     assert_close(by_name(student.coefficient_p_values(X, y)), expected)
 
 
-@question("backward_elimination", points=2)
+@question("backward_elimination", points=1)
+def test_starts_with_all(student, reference, rng):
+    """Keeps two predictors that only matter together."""
+    X, y = data(rng, [0.2, 8], mix=[[1, 0], [1, 0.05]])
+    check("backward_elimination", student, reference, X, y)
+
+
+@question("backward_elimination", points=1)
 def test_drops_weak_predictors(student, reference, rng):
     """Keeps the strong predictors and drops the weak ones."""
     check("backward_elimination", student, reference, *data(rng, [8, 0.5, -6, 1.1, 0.2]))
@@ -107,6 +114,7 @@ def test_one_at_a_time(student, reference, rng):
     """Drops one of two predictors that say nearly the same, not both."""
     X, y = data(rng, [9, 0.3, 1], mix=[[1, 0, 0], [1, 0.05, 0], [0, 0, 1]])
     check("backward_elimination", student, reference, X, y)
+    check("backward_elimination", student, reference, X.iloc[:, ::-1], y)
 
 
 @question("backward_elimination", points=1)

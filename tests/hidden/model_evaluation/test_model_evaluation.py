@@ -6,7 +6,8 @@ import pytest
 from autograder import assert_close, record
 
 SPLITTERS = [
-    f"sklearn.model_selection.{name}" for name in ("train_test_split", "ShuffleSplit", "KFold")
+    f"sklearn.model_selection.{name}"
+    for name in ("train_test_split", "BaseShuffleSplit", "BaseCrossValidator")
 ]
 METRICS = [
     f"sklearn.metrics.{name}"
@@ -34,6 +35,14 @@ def as_arrays(parts):
     return X_train, X_test, y_train.ravel(), y_test.ravel()
 
 
+def split(student, X, y, **options):
+    """No other property counts unless the two sets are about as many rows as the data."""
+    parts = as_arrays(student.manual_split(X, y, **options))
+    count = len(parts[0]) + len(parts[1])
+    assert abs(count - len(X)) <= 1, f"The two sets hold {count} rows, but the data has {len(X)}."
+    return parts
+
+
 def has_share(part, rows, share):
     return abs(len(part) - rows * share) <= 1 + 1e-9
 
@@ -54,7 +63,7 @@ def test_rows_stay_paired(student, rng):
     """Keeps each row with its own target."""
     X, y = table(rng, 30)
     targets = dict(zip(map(tuple, X), y, strict=True))
-    X_train, X_test, y_train, y_test = as_arrays(student.manual_split(X, y, random_state=7))
+    X_train, X_test, y_train, y_test = split(student, X, y, random_state=7)
     for row, target in zip([*X_train, *X_test], [*y_train, *y_test], strict=True):
         own = targets.get(tuple(row))
         assert target == own, f"The row {row} came back with the target {target}. Its own is {own}."
@@ -63,11 +72,11 @@ def test_rows_stay_paired(student, rng):
 @split_question(points=2)
 def test_sizes(student, rng):
     """Gives the test set its share of the rows, to within one."""
-    _, X_test, _, _ = as_arrays(student.manual_split(*table(rng, 103)))
+    _, X_test, _, _ = split(student, *table(rng, 103))
     assert not has_share(X_test, 103, 0.8), "The test set has the training set's share of the rows."
     assert has_share(X_test, 103, 0.2), f"The test set has {len(X_test)} of 103 rows, not 20%."
     for rows, share in (90, 0.3), (40, 0.75):
-        _, X_test, _, _ = as_arrays(student.manual_split(*table(rng, rows), test_size=share))
+        _, X_test, _, _ = split(student, *table(rng, rows), test_size=share)
         assert has_share(X_test, rows, share), (
             f"The test set has {len(X_test)} of {rows} rows, not {share:.0%}."
         )
@@ -77,9 +86,11 @@ def test_sizes(student, rng):
 def test_shuffles(student, rng):
     """Shuffles the rows, differently for different seeds."""
     X, y = table(rng, 100)
-    first, second = (as_arrays(student.manual_split(X, y, random_state=s))[3] for s in (1, 2))
+    first, second = (split(student, X, y, random_state=s)[3] for s in (1, 2))
     ends = set(y[: len(first)]), set(y[-len(first) :])
     assert set(first) not in ends, "The test set is one end of the data. Shuffle before you cut."
+    neighbours = np.isin(y, first) & np.isin(np.roll(y, 1), first)
+    assert neighbours.sum() < len(first) - 2, "The test set is one block of rows. Shuffle them."
     assert set(first) != set(second), "Seeds 1 and 2 gave the same test set."
 
 
@@ -88,7 +99,7 @@ def test_shuffles(student, rng):
 def test_repeats(student, rng, seed):
     """Gives the same split twice for the same seed."""
     X, y = table(rng, 50)
-    first, second = (as_arrays(student.manual_split(X, y, random_state=seed)) for _ in range(2))
+    first, second = (split(student, X, y, random_state=seed) for _ in range(2))
     same = all(map(np.array_equal, first, second))
     assert same, f"Two calls with `random_state={seed}` gave different splits."
 
@@ -97,7 +108,7 @@ def test_repeats(student, rng, seed):
 def test_inputs_unchanged(student, rng):
     """Splits without changing `X` or `y`."""
     call = record(student.manual_split, *table(rng, 20), random_state=3)
-    as_arrays(call.value)
+    assert abs(sum(map(len, as_arrays(call.value)[:2])) - 20) <= 1, "This is not a split of `X`."
     assert not call.changed, f"The call changed `{call.changed[0]}`. Work on a copy."
 
 
