@@ -115,7 +115,7 @@ class Grader:
                 again = self._verdicts(question, self._try_cases(question, run))
                 run.finish(question.name)
                 second[question.name] = [
-                    _excuse(new, names) if old.failure else old
+                    _excuse(new, functions.used) if old.failure and functions.used else old
                     for old, new in zip(first[question.name], again, strict=True)
                 ]
         return second
@@ -216,7 +216,7 @@ def _is_attempted_failure(trial: Trial) -> bool:
     return not trial.passed and not (isinstance(trial.error, MissingName) and trial.error.is_stub)
 
 
-def _excuse(verdict: Verdict, names: frozenset[str]) -> Verdict:
+def _excuse(verdict: Verdict, names: set[str]) -> Verdict:
     which = " and ".join(f"`{name}`" for name in sorted(names))
     remark = f"Tried with the solution's {which} in place of yours, so that a mistake costs once."
     return replace(verdict, remark=remark)

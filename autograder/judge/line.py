@@ -3,7 +3,7 @@
 import pickle
 import socket
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
@@ -24,6 +24,7 @@ class StandIns:
 
     names: frozenset[str]
     call: Callable[[str, tuple[Any, ...], dict[str, Any]], object]
+    used: set[str] = field(default_factory=set)
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Line:
                 name, arguments, keywords = replies.checked(_CALL, reply.value)
                 if not self.stand_ins or name not in self.stand_ins.names:
                     raise Malformed("nothing stands in for that")
+                self.stand_ins.used.add(name)
                 answer = self.stand_ins.call(name, arguments, keywords)
                 reply = replies.parse(self.exchange(pickle.dumps(answer)), wrap)
         except Malformed:

@@ -14,12 +14,12 @@
 #
 # Replace each `...` with your code, and run the check below it. The checks catch slips; your grade
 # comes from further tests on other data. Functions should `return` their answers, use their
-# arguments rather than the notebook's variables, and leave those arguments unchanged. Do not round.
-# Submit this notebook, under any name.
+# arguments rather than the notebook's variables, and leave those arguments unchanged. Do not round
+# your results. You may add cells and imports, print, and call your own earlier functions. Submit
+# this notebook, under any name.
 #
 # Throughout, `X` is a DataFrame of predictors with no constant column, `y` is a Series with the
-# same index, and **every model has an intercept**. You may use any of the libraries below, and your
-# own earlier functions.
+# same index, and **every model has an intercept**. You may use any of the libraries below.
 
 # %%
 import matplotlib.pyplot as plt
@@ -95,8 +95,8 @@ def test_exact_plane(np, pd, fit_multiple):
 # # END QUESTION
 
 # %% [markdown]
-# Fit body mass on flipper length and bill length, and again with bill depth as well. See how the
-# first two coefficients move.
+# Fit body mass on flipper length and bill length, and again with bill depth as well. The first
+# two coefficients change, though their columns have not.
 
 # %%
 for predictors in two_predictors, three_predictors:
@@ -300,6 +300,8 @@ def test_backward(backward_elimination, houses, price):
     kept = backward_elimination(houses.copy(), price)
     assert kept is not None, "The function should return its answer."
     assert sorted(kept) == ["age", "size"], f"Size and age should be kept, not {kept}."
+    twins = houses[["size", "age"]].assign(area=houses["size"] + houses["number"] / 100)
+    assert len(backward_elimination(twins, price)) == 2, "Drop one predictor, and then fit again."
 
 
 # %% [raw]
@@ -354,6 +356,8 @@ def test_forward(forward_selection, houses, price):
     chosen = forward_selection(houses.copy(), price)
     assert chosen is not None, "The function should return its answer."
     assert sorted(chosen) == ["age", "size"], f"Size and age should be chosen, not {chosen}."
+    twins = houses[["size", "age"]].assign(area=houses["size"] + houses["number"] / 100)
+    assert len(forward_selection(twins, price)) == 2, "Add one predictor, and then fit again."
 
 
 # %% [raw]
@@ -374,7 +378,7 @@ def test_forward(forward_selection, houses, price):
 # `bidirectional_elimination`. Start with no predictors.
 #
 # 1. Take one step of forward selection: add the best candidate, if its p-value is below
-#    `significance_level`. If there is no such candidate, stop.
+#    `significance_level`. If there is no such candidate, or none is left, stop.
 # 2. Run backward elimination on the chosen predictors, at the same level. Those that it drops
 #    become candidates again. Go back to step 1.
 #
@@ -414,7 +418,9 @@ def test_bidirectional(bidirectional_elimination, houses, price):
     valuation = 3 * houses["size"] - 2 * houses["age"] + houses["number"]
     chosen = bidirectional_elimination(houses[["size", "age"]].assign(valuation=valuation), price)
     assert chosen is not None, "The function should return its answer."
-    assert sorted(chosen) == ["age", "size"], f"Only size and age should stay, not {chosen}."
+    assert sorted(chosen) == ["age", "size"], (
+        f"A noisy `valuation` enters first, but should leave once size and age join. Got {chosen}."
+    )
 
 
 # %% [raw]
@@ -591,6 +597,8 @@ def test_labelled_axes(plt, plot_residuals, houses, price):
     assert ax is not None, "The function should return its answer."
     assert isinstance(ax, plt.Axes), "Return the Axes: the `ax` of `fig, ax = plt.subplots()`."
     assert ax.has_data(), "The Axes should hold the points."
+    across = ax.dataLim.intervalx
+    assert list(across) != [price.min(), price.max()], "Put the fitted values across, not y."
     assert ax.get_xlabel(), "Label the x-axis."
     assert ax.get_ylabel(), "Label the y-axis."
 
@@ -662,7 +670,7 @@ def test_one_outlier(np, pd, find_outliers):
 oil = pd.read_csv("simulated_oil.csv")
 market, share_price = oil.drop(columns="share_price"), oil["share_price"]
 
-print(market.corr().round(2), end="\n\n")
+print(oil.corr().round(2), end="\n\n")
 print("collinear pairs:", collinear_pairs(market), end="\n\n")
 print(
     pd.DataFrame(
@@ -723,15 +731,16 @@ def test_oil(select_predictors, market, share_price):
 # # END QUESTION
 
 # %% [markdown]
-# Compare the methods, and check the final model. The second figure is a *Q-Q plot*: the sorted
-# residuals against what a normal distribution would give. Normal residuals follow its straight
-# line.
+# The methods happen to agree here. Now check the final model. The second figure is a *Q-Q plot*:
+# the sorted residuals against what a normal distribution would give. Normal residuals follow its
+# straight line.
 
 # %%
 for method in backward_elimination, forward_selection, bidirectional_elimination:
     print(f"{method.__name__}:", method(market, share_price))
 
 if (selected := select_predictors(market, share_price)) is not None:
+    print("select_predictors:", selected)
     final = market[list(selected)]
     final_fit = sm.OLS(share_price, sm.add_constant(final)).fit()
     print(f"\n{final_fit.params.round(3).to_string()}\nR-squared: {final_fit.rsquared:.3f}")
@@ -739,6 +748,7 @@ if (selected := select_predictors(market, share_price)) is not None:
     plot_residuals(final, share_price)
     plt.show()
     stats.probplot(final_fit.resid, plot=plt)
+    plt.title("Q-Q plot of the residuals")
     plt.show()
 
 # %% [raw]

@@ -13,8 +13,9 @@
 #
 # Replace each `...` with your code, and run the check below it. The checks catch slips; your grade
 # comes from further tests on other data. Functions should `return` their answers, use their
-# arguments rather than the notebook's variables, and leave those arguments unchanged. Do not round.
-# Submit this notebook, under any name.
+# arguments rather than the notebook's variables, and leave those arguments unchanged. Do not round
+# your results. You may add cells and imports, print, and call your own earlier functions. Submit
+# this notebook, under any name.
 
 # %%
 import matplotlib.pyplot as plt
@@ -420,7 +421,8 @@ def test_steps(np, gradient_descent):
     first = gradient_descent(x, 1 + 3 * x, 0.1, 1)
     assert first is not None, "The function should return its answer."
     assert any(np.allclose(np.ravel(first), step) for step in [(0.8, 1.2), (0.4, 0.6)]), (
-        f"One step should give (0.8, 1.2), or (0.4, 0.6) with 1/n, not {first}."
+        "On x = [0, 1, 2] and y = [1, 4, 7], one step at rate 0.1 should give (0.8, 1.2), "
+        f"or (0.4, 0.6) with 1/n, not {np.ravel(first)}."
     )
     last = gradient_descent(x, 1 + 3 * x, 0.1, 1000)
     assert np.allclose(np.ravel(last), (1, 3), atol=0.01), f"It should reach (1, 3), not {last}."
@@ -456,6 +458,7 @@ for rate in rates:
         plt.semilogy(steps, sse, marker="o", label=f"rate {rate}")
         plt.xlabel("steps")
         plt.ylabel("SSE")
+        plt.ylim(1e-6, 1e6)
         plt.legend()
         print(f"rate {rate}: SSE {sse[-1]} after {steps[-1]} steps")
 plt.show()
@@ -471,6 +474,9 @@ plt.show()
 # - `slow_rate` has lowered the SSE, but it is still above 50;
 # - `good_rate` has brought the SSE below 0.01;
 # - `diverging_rate` has raised the SSE above where it started.
+#
+# Try each in the cell above: the check below only looks at their order. Rates that do this with
+# either 2/n or 1/n are accepted.
 
 # %% [raw]
 # # BEGIN SOLUTION

@@ -15,8 +15,9 @@
 #
 # Replace each `...` with your code, and run the check below it. The checks catch slips; your grade
 # comes from further tests on other data. Functions should `return` their answers, use their
-# arguments rather than the notebook's variables, and leave those arguments unchanged. Do not round.
-# Submit this notebook, under any name.
+# arguments rather than the notebook's variables, and leave those arguments unchanged. Do not round
+# your results. You may add cells and imports, print, and call your own earlier functions. Submit
+# this notebook, under any name.
 
 # %%
 import matplotlib.pyplot as plt
@@ -36,15 +37,16 @@ from sklearn.model_selection import train_test_split
 # Data often comes sorted, so its last rows are not a fair sample of it. That is why a split
 # shuffles first. A seed makes the shuffle repeatable, so that others can check your result.
 #
-# Write `manual_split` **without scikit-learn's splitters** (`train_test_split`, `ShuffleSplit` and
-# `KFold`). `X` is a 2-D array with a row for each observation, and `y` is a 1-D array with a target
-# for each row.
+# Write `manual_split` **without scikit-learn's splitters** (`train_test_split`, `ShuffleSplit`,
+# `KFold` and their kin). `X` is a 2-D array with a row for each observation, and `y` is a 1-D array
+# with a target for each row.
 #
-# - Shuffle the rows, keeping each with its target.
-# - Put the share `test_size` of them in the test set and the rest in the training set. Round either
-#   way.
-# - The same `random_state` must give the same split, and another one another split. It is `None` or
-#   a whole number, and 0 counts.
+# - Shuffle the rows, keeping each with its target. One way to get shuffled row numbers is
+#   `np.random.default_rng(seed).permutation(n)`.
+# - Put the share `test_size` of them in the test set and the rest in the training set. If that is
+#   not a whole number of rows, round it up or down.
+# - `random_state` is the seed. The same seed must give the same split, and different seeds
+#   different splits. 0 is a seed like any other, and `None` means a fresh shuffle each time.
 # - Leave `X` and `y` unchanged.
 # - Return `X_train, X_test, y_train, y_test`, in that order.
 
@@ -80,6 +82,9 @@ def test_ten_rows(np, manual_split):
     assert abs(len(X_test) - 3) <= 1, "Three of ten rows, give or take one, belong in X_test."
     assert sorted([*y_train, *y_test]) == list(y), "Each row belongs in exactly one of the sets."
     assert list(X_train[:, 0]) == list(2 * y_train), "Each row should keep its own target."
+    again = [list(manual_split(X, y, test_size=0.3, random_state=seed)[3]) for seed in range(6)]
+    assert again[1] == list(y_test), "The same seed should give the same split."
+    assert any(other != again[0] for other in again), "Different seeds should shuffle differently."
 
 
 # %% [raw]
@@ -284,11 +289,12 @@ test_r2 = model.score(X_test, y_test)  # SOLUTION
 
 
 # %%
-def test_penguin_fit(X_train, X_test, model, test_r2):
+def test_penguin_fit(X_train, X_test, y_test, model, test_r2):
     assert hasattr(model, "coef_"), "`model` should be a fitted LinearRegression."
     assert X_train is not None, "Call the parts X_train, X_test, y_train and y_test."
     assert (len(X_train), len(X_test)) == (266, 67), "There should be 266 and 67 rows."
     assert test_r2 is not ..., "Set `test_r2`."
+    assert abs(test_r2 - model.score(X_test, y_test)) < 1e-6, "Score the model on the test rows."
     assert 0.7 < test_r2 < 0.9, f"`test_r2` should be between 0.7 and 0.9, not {test_r2}."
 
 
@@ -322,7 +328,8 @@ if model is not ...:
 # linear model: its predictors are the powers of $x$. `np.polyfit(x, y, d)` finds its coefficients
 # by least squares, and `np.polyval(coefficients, x)` predicts with them.
 #
-# Here are three polynomials, fitted to 12 simulated points around a known curve.
+# Here are three polynomials, fitted to 12 simulated points around a known curve. Another 200
+# points from the same curve, `x_new` and `y_new`, will be the test set.
 
 
 # %%
@@ -424,9 +431,9 @@ for degree in degrees:
 # which no model can remove.
 #
 # Write `bias_variance`. `training_sets` is a list of `(x, y)` pairs of 1-D arrays, and `y_true`
-# holds the true curve's value at each point of `x_test`. Work out both quantities at each point of
-# `x_test`, average each over those points, and return `(bias_squared, variance)`. Divide by $m$, as
-# above, and not by $m - 1$.
+# holds the true curve's value, without noise, at each point of `x_test`. Fit a polynomial of this
+# `degree` to each training set. Work out both quantities at each point of `x_test`, average each
+# over those points, and return `(bias_squared, variance)`. Divide by $m$, not by $m - 1$.
 
 # %% [raw]
 # # BEGIN SOLUTION
@@ -461,6 +468,8 @@ def test_two_lines(np, bias_variance):
     assert np.allclose(result, (9, 4)), (
         f"Lines 1 and 5 above the truth should give (9, 4), not {result}."
     )
+    crossing = bias_variance([(x, 2 * x - 1), (x, 2 * x - 1)], x, x, 1)
+    assert np.allclose(crossing, (2 / 3, 0)), "Square the bias at each point, and then average."
 
 
 # %% [raw]
@@ -487,6 +496,8 @@ for degree in degrees:
 # In a short paragraph, using your numbers from parts 4 and 5: which of the three degrees would you
 # choose, and why is training error no guide? Explain what goes wrong with each of the other two in
 # terms of bias and variance. What would change with ten times as many training points?
+#
+# In practice the degree is chosen on a separate *validation* set, so that the test set stays fair.
 
 # %% [raw]
 # # BEGIN SOLUTION

@@ -78,7 +78,7 @@ def test_a_kill_leaves_no_student_running(course, victim):
     spin = "!sleep 50 >/dev/null &\nopen('started', 'w')\nsum(range(10**10))"
     kit.write(course / "class/a.ipynb", ipynb(DOUBLE, ANSWER, spin))
     with start(course, "--time-limit", "3") as process:
-        eventually(lambda: list(course.glob("scratch/**/started")))
+        eventually(lambda: any("started" in names for *_, names in os.walk(course / "scratch")))
         (judge,) = psutil.Process(process.pid).children()
         (parent,) = (each for each in judge.children() if "sandbox.parent" in each.cmdline()[-1])
         {"command": process, "judge": judge, "warm parent": parent}[victim].kill()

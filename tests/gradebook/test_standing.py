@@ -113,4 +113,4 @@ def test_a_regrade_reaches_attempts_that_the_download_no_longer_holds(tmp_path):
         tests = tmp_path / "tests/hidden/hw/test_hw.py"
         tests.write_text(tests.read_text().replace('("double")', '("double", points=2)'))
     assert results_that_count(assignment).totals == [5, 1]
-    assert list(kit.grades(tmp_path / "results/hw")) == ["bo"]
+    assert [row["total"] for row in kit.grades(tmp_path / "results/hw").values()] == ["5", "1"]

@@ -87,6 +87,11 @@ def test_one_mistake_costs_once(grade, mean):
     )
 
 
+def test_a_stand_in_that_is_never_called_is_not_mentioned(grade):
+    result = grade(mean=WRONG_MEAN, spread="spread = sorted", middle="middle = 3")
+    assert [verdict.remark for verdict in result.verdicts if verdict.remark] == []
+
+
 def test_a_second_mistake_still_costs_and_is_named(grade):
     result = grade(mean=WRONG_MEAN, spread="spread = lambda xs: (min(xs), max(xs) + 0 * mean(xs))")
     assert scores(result)["spread"] == 0

@@ -10,5 +10,5 @@ def test_bidirectional(bidirectional_elimination, houses, price):
     valuation = 3 * houses['size'] - 2 * houses['age'] + houses['number']
     chosen = bidirectional_elimination(houses[['size', 'age']].assign(valuation=valuation), price)
     assert chosen is not None, 'The function should return its answer.'
-    assert sorted(chosen) == ['age', 'size'], f'Only size and age should stay, not {chosen}.'
+    assert sorted(chosen) == ['age', 'size'], f'A noisy `valuation` enters first, but should leave once size and age join. Got {chosen}.'
 

@@ -10,4 +10,6 @@ def test_forward(forward_selection, houses, price):
     chosen = forward_selection(houses.copy(), price)
     assert chosen is not None, 'The function should return its answer.'
     assert sorted(chosen) == ['age', 'size'], f'Size and age should be chosen, not {chosen}.'
+    twins = houses[['size', 'age']].assign(area=houses['size'] + houses['number'] / 100)
+    assert len(forward_selection(twins, price)) == 2, 'Add one predictor, and then fit again.'
 

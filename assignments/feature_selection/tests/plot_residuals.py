@@ -12,6 +12,8 @@ def test_labelled_axes(plt, plot_residuals, houses, price):
     assert ax is not None, 'The function should return its answer.'
     assert isinstance(ax, plt.Axes), 'Return the Axes: the `ax` of `fig, ax = plt.subplots()`.'
     assert ax.has_data(), 'The Axes should hold the points.'
+    across = ax.dataLim.intervalx
+    assert list(across) != [price.min(), price.max()], 'Put the fitted values across, not y.'
     assert ax.get_xlabel(), 'Label the x-axis.'
     assert ax.get_ylabel(), 'Label the y-axis.'
 

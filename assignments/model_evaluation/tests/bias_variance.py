@@ -11,4 +11,6 @@ def test_two_lines(np, bias_variance):
     result = bias_variance([(x, x + 1), (x, x + 5)], x, x, 1)
     assert result is not None, 'The function should return its answer.'
     assert np.allclose(result, (9, 4)), f'Lines 1 and 5 above the truth should give (9, 4), not {result}.'
+    crossing = bias_variance([(x, 2 * x - 1), (x, 2 * x - 1)], x, x, 1)
+    assert np.allclose(crossing, (2 / 3, 0)), 'Square the bias at each point, and then average.'
 
