@@ -10,6 +10,7 @@ from autograder import notebook
 from autograder.batch.judges import Job, Judges
 from autograder.course import leaks, release
 from autograder.course.alternatives import Alternative, Kind, alternatives
+from autograder.course.config import suggest
 from autograder.course.layout import Assignment
 from autograder.errors import UserError
 from autograder.notebook import Cell, Notebook
@@ -58,7 +59,7 @@ def _prove(assignment: Assignment, jobs: int, *, thorough: bool) -> Proof:
         if strays := [each for each in answers if each.question not in rubric.questions]:
             raise UserError(f"{_path(strays[0])} is in a folder that names no tested question.")
         results = dict(zip(answers, pool.map(grade, answers), strict=True))
-        faults = list(_unearned(assignment, judges))
+        faults = [*_misfits(assignment, rubric, judges), *_unearned(assignment, judges)]
     faults += [f"{_path(a)} {why}" for a in answers if (why := _fault(a, results[a], hints))]
     return Proof(rubric, results, faults)
 
@@ -69,6 +70,22 @@ def _answering(assignment: Assignment, answer: Alternative, *, whole: bool) -> S
     at = next((n for n, cell in enumerate(cells) if answer.question in cell.checks), len(cells))
     own = Cell(cells[min(at, len(cells) - 1)].number, "code", answer.source)
     return Submission(Notebook((*cells[:at], own, *cells[at : None if whole else at + 1])), {})
+
+
+def _misfits(assignment: Assignment, rubric: Rubric, judges: Judges) -> Iterator[str]:
+    """Tests that do not fit the solution, though `grade` has no need to mind."""
+    master = assignment.master
+    assert master.solution
+    for verdict in judges.grade(Submission(master.solution, {}), public=True).verdicts:
+        if verdict.failure:
+            why = verdict.failure.message
+            yield f"The reference fails the public check {verdict.test.title}: {why}"
+    for name in rubric.questions if master.questions else ():
+        if name not in master.questions:
+            yield f"The solution has no question `{name}`. {suggest(name, list(master.questions))}"
+    for name, settings in master.questions.items():
+        if not settings.get("manual") and name not in rubric.questions:
+            yield f"`{name}` has no tests. Write some, or give it `manual: true`."
 
 
 def _unearned(assignment: Assignment, judges: Judges) -> Iterator[str]:

@@ -83,7 +83,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     from autograder.course.starter import start_course
 
     start_course(folder)
-    print(f"Started a course in {folder}. Hand out assignments/least_squares, and then there run:")
+    print(f"Started a course in {folder}. Hand out its assignments folder, and then there run:")
     print("  autograder grade least_squares SUBMISSIONS")
 
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from autograder.batch.fingerprint import fingerprint
+from autograder.batch.judges import Job
 from autograder.cli.summary import print_list, print_plan, print_unmatched, shown
 from autograder.course.config import suggest
 from autograder.course.layout import Assignment
@@ -46,9 +48,19 @@ def export(to: str, request: Request) -> None:
         raise UserError(f"`{to}` is not a format. {suggest(to, list(FORMATS))}")
     if to.lower() not in SYSTEMS and (request.zero_missing or request.out_of or request.feedback):
         raise UserError("--zero-missing, --out-of and --feedback are for an LMS's format.")
+    if to.lower() != "gradescope" and _has_changed(request.assignment):
+        print(
+            "The assignment or the packages have changed since `grade`. These are the old grades."
+        )
     for path, content in FORMATS[to.lower()](request).items():
         write_whole(path, content)
         print("Wrote", shown(path))
+
+
+def _has_changed(assignment: Assignment) -> bool:
+    with open_gradebook(assignment) as gradebook:
+        last = gradebook.last_run(assignment.name)
+    return last is not None and last[1] != fingerprint(Job(assignment))
 
 
 def _breakdown(

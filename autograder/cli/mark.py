@@ -19,4 +19,5 @@ def mark_class(assignment: Assignment, sheet: Path, out: Path) -> None:
     write_reports(graded, out)
     waiting = sum(len(each.waiting) for each in graded.standings.values() if each.total is not None)
     print(f"Stored {counted(len(marks), 'mark')}, with {waiting} still to give.")
+    print("Only the columns of hand-marked questions were read.")
     print(f"Wrote grades.csv, report.html and feedback/ in {shown(out)}")

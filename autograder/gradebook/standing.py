@@ -33,6 +33,7 @@ class Standing:
     lateness: Lateness
     submitted: str
     attempts: int
+    first_seen: datetime
     known_until: datetime  # no later attempt has been graded
 
     @property
@@ -149,7 +150,7 @@ def _standing(attempts: list[Attempt], rubric: Rubric, deadline: Deadline, rule:
         time = attempt.origin.time
         submitted = f"{deadline.local(time):%Y-%m-%d %H:%M}" if time else ""
         facts = attempt.result or _OUTDATED, attempt.origin, marks, lateness(attempt), submitted
-        return Standing(attempt.key, rubric, *facts, len(attempts), known_until)
+        return Standing(attempt.key, rubric, *facts, len(attempts), attempt.first_seen, known_until)
 
     def merit(attempt: Attempt) -> tuple[bool, float]:
         """Without marks, or marking an attempt would be what made it the best."""
@@ -157,11 +158,17 @@ def _standing(attempts: list[Attempt], rubric: Rubric, deadline: Deadline, rule:
         could_be_anything = each.result.status is Status.GRADER_ERROR
         return could_be_anything, -1 if each.total is None else each.total
 
-    def recency(attempt: Attempt) -> tuple[datetime, float]:
-        """Without a time, the latest is what `grade` was given last."""
-        if time := attempt.origin.time:
-            return max(a.seen for a in attempts if a.origin.time), deadline.local(time).timestamp()
-        return attempt.seen, math.inf
+    def recency(attempt: Attempt) -> tuple[datetime, float, datetime]:
+        """By the LMS's word where there is one. Otherwise, what `grade` was given last."""
+        origin = attempt.origin
+        if origin.time:
+            # Moodle's times come from its worksheet, which can be newer than the zip beside it.
+            place = deadline.local(origin.time).timestamp()
+            return max(a.seen for a in attempts if a.origin.time), place, attempt.first_seen
+        if origin.serial:
+            seen = max(a.seen for a in attempts if a.origin.serial and not a.origin.time)
+            return seen, origin.serial, attempt.seen
+        return attempt.seen, math.inf, attempt.seen
 
     attempts = sorted(attempts, key=recency, reverse=True)
     known_until = deadline.local(attempts[0].origin.time or attempts[0].seen)

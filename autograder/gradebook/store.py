@@ -84,6 +84,7 @@ class Mark:
 class Attempt:
     key: Key
     origin: Origin
+    first_seen: datetime
     seen: datetime  # when `grade` was last given it
     result: Result | None  # None if the assignment has changed since it was graded
     marks: Mapping[str, Mark]  # the newest for each question
@@ -181,7 +182,7 @@ class Gradebook:
         marks = self._marks(assignment)
         parse = functools.cache(_RESULT.validate_json)  # much of a class has the same result
         rows = self._db.execute(
-            """SELECT id, student, digest, origin, last_seen, (
+            """SELECT id, student, digest, origin, first_seen, last_seen, (
                 SELECT result FROM results
                 WHERE (attempt, results.fingerprint, edition) = (a.id, a.fingerprint, ?)
                 ORDER BY results.id DESC LIMIT 1
@@ -195,11 +196,12 @@ class Gradebook:
             Attempt(
                 (assignment, student, digest),
                 _ORIGIN.validate_json(origin),
+                datetime.fromisoformat(first_seen),
                 datetime.fromisoformat(seen),
                 parse(result) if result else None,
                 marks.get(number, {}),
             )
-            for number, student, digest, origin, seen, result in rows
+            for number, student, digest, origin, first_seen, seen, result in rows
         ]
 
     def files(self, attempt: Key) -> dict[str, bytes]:

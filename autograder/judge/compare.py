@@ -232,7 +232,12 @@ class _Comparison:
     def rows(self, actual: Any, expected: Any) -> _Difference | None:
         labelled = not expected.index.equals(pd.RangeIndex(len(expected)))  # or merely numbered
         got, wanted = (list(frame.itertuples(labelled, None)) for frame in (actual, expected))
-        return self.matching(got, wanted, "the row ")
+        difference = self.matching(got, wanted, "the row ")
+        if difference and labelled and actual.index.is_unique and expected.index.is_unique:
+            is_same_rows = len(actual) == len(expected) and expected.index.isin(actual.index).all()
+            if is_same_rows and list(actual.columns) == list(expected.columns):  # so name the cell
+                return self.inner(actual.loc[expected.index], expected)
+        return difference
 
 
 def _is_number(value: object) -> bool:

@@ -72,7 +72,7 @@ def _assertion(error: AssertionError, comparison: Comparison | None) -> str:
     if comparison:
         operator, left, right = comparison
         return f"The test needed {brief(left)} {operator} {brief(right)}, which is not so."
-    return "What came back did not pass this test."
+    return "This test's condition was not met."
 
 
 def _no_error(found: re.Match[str]) -> str:

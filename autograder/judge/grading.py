@@ -114,10 +114,9 @@ class Grader:
             for question in questions:
                 again = self._verdicts(question, self._try_cases(question, run))
                 run.finish(question.name)
-                second[question.name] = [
-                    _excuse(new, functions.used) if old.failure and functions.used else old
-                    for old, new in zip(first[question.name], again, strict=True)
-                ]
+                # One run or the other counts. The best of each would reward errors that cancel.
+                if functions.used and _points(again) >= _points(first[question.name]):
+                    second[question.name] = [_excuse(each, functions.used) for each in again]
         return second
 
     def _try_cases(self, question: _Question, run: Run, line: Line | None = None) -> list[Trial]:
@@ -214,6 +213,10 @@ def _verdict(case: Case, trial: Trial) -> Verdict:
 
 def _is_attempted_failure(trial: Trial) -> bool:
     return not trial.passed and not (isinstance(trial.error, MissingName) and trial.error.is_stub)
+
+
+def _points(verdicts: list[Verdict]) -> float:
+    return sum(each.test.points for each in verdicts if not each.failure)
 
 
 def _excuse(verdict: Verdict, names: set[str]) -> Verdict:

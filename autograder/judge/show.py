@@ -27,7 +27,7 @@ class _Repr(reprlib.Repr):
     def __init__(self) -> None:
         super().__init__()
         self.maxlevel = 3
-        self.maxlist = self.maxtuple = self.maxset = self.maxdict = 12
+        self.maxlist = self.maxtuple = self.maxset = self.maxdict = 40
         self.maxstring = self.maxother = 400
 
     def repr1(self, value: Any, level: int) -> str:
@@ -36,7 +36,7 @@ class _Repr(reprlib.Repr):
         if isinstance(value, int) and value.bit_length() > 10_000:  # Python refuses to print it
             return f"<an integer of {value.bit_length()} bits>"
         if isinstance(value, np.ndarray):
-            with np.printoptions(threshold=24, edgeitems=3, linewidth=88):
+            with np.printoptions(threshold=64, edgeitems=3, linewidth=88):
                 return repr(value)
         if isinstance(value, pd.DataFrame):
             table = value.to_string(max_rows=6, max_cols=10, max_colwidth=30)

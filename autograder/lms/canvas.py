@@ -52,12 +52,13 @@ def _claim(entry: Entry) -> Claim | None:
         assert numbers
         ids = tuple(numbers[0].split("_")[: -1 if found["typed"] else -2])
         student = f"{found['name']}_{found['id']}"
+        serial = 0 if found["typed"] else int(filename[found.end("id") :].split("_")[1])
     elif found := _ANONYMOUS.fullmatch(filename):
-        ids, student = (), found["name"]
+        ids, student, serial = (), found["name"], 0
     else:
         return None
     time = time and time.replace(tzinfo=UTC)
-    origin = Origin("canvas", ids, found["name"], time, bool(found["late"]), filename)
+    origin = Origin("canvas", ids, found["name"], time, bool(found["late"]), filename, serial)
     return Claim(student, origin, entry.named(found["file"] or found["typed"]), entry.path)
 
 

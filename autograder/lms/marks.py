@@ -21,6 +21,7 @@ def read_marks(path: Path, graded: ClassResults) -> list[tuple[Key, str, Mark]]:
         raise UserError(f"{graded.title} has no questions that are marked by hand.")
     sheet = read_sheet(path, lambda row: has(row, "student"), "has `student`. Copy grades.csv")
     questions = list(_questions(sheet, graded))
+    saved = path.stat().st_mtime + 1  # some file systems keep whole seconds
     by_cell = _by_cell(graded)
     marks: dict[tuple[Key, str], Mark] = {}
     faults = []
@@ -33,9 +34,11 @@ def read_marks(path: Path, graded: ClassResults) -> list[tuple[Key, str, Mark]]:
                 continue
             if not (standing := by_cell.get(student)):
                 faults.append(f"{where}: nobody called `{student}` has been graded.")
-            elif question.question in standing.waiting and _is_superseded(sheet, row, standing):
+            elif question.question in standing.waiting and _is_superseded(
+                sheet, saved, row, standing
+            ):
                 faults.append(
-                    f"{where}: these are not the scores of the attempt that now counts for "
+                    f"{where}: this sheet is from before the attempt that now counts for "
                     f"`{student}`. Mark that one, in a fresh copy of grades.csv."
                 )
             elif not given:
@@ -83,10 +86,12 @@ def _questions(sheet: Sheet, graded: ClassResults) -> Iterator[tuple[Test, int, 
             yield question, index, column(f"{question.question} comment")
 
 
-def _is_superseded(sheet: Sheet, row: Row, standing: Standing) -> bool:
-    """A sheet does not say which attempt it was made from, but its scores may give that away."""
+def _is_superseded(sheet: Sheet, saved: float, row: Row, standing: Standing) -> bool:
+    """A sheet does not say which attempt it was made from, but its age or scores may show it."""
     if standing.attempts == 1:
         return False
+    if saved < standing.first_seen.timestamp():
+        return True
     shown = {q: number(cell(row, sheet.column(q))) for q in standing.rubric.questions}
     return any(score not in (None, standing.score(q)) for q, score in shown.items())
 

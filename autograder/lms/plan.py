@@ -4,11 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from autograder.errors import UserError
-from autograder.gradebook.standing import ClassResults
+from autograder.gradebook.standing import ClassResults, Standing
 from autograder.lms.interface import Column, Person
 from autograder.lms.matching import Matching
 from autograder.lms.names import spellings, squash
-from autograder.lms.sheet import cell, number
+from autograder.lms.sheet import cell, moment, number
 from autograder.reports.words import points
 
 _EXCUSED = {"ex", "excused", "exempt", "exempted", "n/a"}
@@ -65,6 +65,8 @@ def plan(
         elif standing and not standing.is_final:
             is_waiting = standing.waiting and standing.total is not None
             left_out["waiting for a mark" if is_waiting else standing.status].append(person)
+        elif standing and _sent_again(person, standing):
+            left_out["with newer work than was graded"].append(person)
         elif standing and standing.penalty and _goes_by(person, graded.unused_extensions):
             left_out["with an extension under another name"].append(person)
         elif standing:
@@ -75,6 +77,12 @@ def plan(
         else:
             left_out["did not submit"].append(person)
     return Plan(changes, left_out, out_of, maximum)
+
+
+def _sent_again(person: Person, standing: Standing) -> bool:
+    if not (time := moment(person.submitted)):
+        return False
+    return time.replace(tzinfo=time.tzinfo or standing.known_until.tzinfo) > standing.known_until
 
 
 def _goes_by(person: Person, names: tuple[str, ...]) -> bool:

@@ -18,6 +18,7 @@ class Origin:
     time: datetime | None = None  # without a zone, it is in the course's
     late: bool | None = None  # the LMS's own mark, if it makes one
     address: str = ""  # the name in the download, by which the LMS takes feedback back
+    serial: int = 0  # higher for a later upload, where that is all that the download tells
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
 import contextlib
+import os
 import sqlite3
 
 import pytest
@@ -91,3 +92,10 @@ def test_the_score_from_a_questions_tests_is_not_taken_for_its_mark(tmp_path):
 def test_one_fault_stores_nothing(assignment, row, message):
     pytest.raises(UserError, mark, assignment, f"student,essay\n-bo,1\n{row}").match(message)
     assert not any(each.marks for each in results_that_count(assignment).standings.values())
+
+
+def test_a_sheet_saved_before_a_resubmission_does_not_mark_it(assignment, tmp_path):
+    sheet = kit.write(tmp_path / "old.csv", "student,essay\nann,4")
+    os.utime(sheet, (0, 0))
+    record(tmp_path, [Sent("ann", 9)], rubric=WITH_ESSAY)
+    pytest.raises(UserError, mark_class, assignment, sheet, tmp_path).match("a fresh copy")

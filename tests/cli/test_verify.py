@@ -65,6 +65,17 @@ def test_each_kind_of_flaw_is_named(tmp_path):
         assert f"NOT PROVED. {fault}" in done.stdout
 
 
+def test_tests_that_do_not_fit_the_solution_are_named(tmp_path):
+    public = "# %% [raw]\n# # BEGIN TESTS\n\n# %%\nassert answer == 7\n\n# %% [raw]\n# # END TESTS"
+    master = MASTER.replace(SOLVED, f"{SOLVED}\n\n{public}").replace(
+        "name: answer", "name: answer\n# points: 0"
+    )
+    said = verify(tmp_path, {}, kit.TESTS.replace('"double"', '"doubel"'), master).stdout
+    assert "The reference fails the public check answer - 1" in said
+    assert "The solution has no question `doubel`. Did you mean `double`?" in said
+    assert "`double` has no tests." in said
+
+
 def test_a_test_that_holds_by_luck_is_found_by_another_seed(tmp_path):
     lucky = f"""
 @pytest.mark.question("answer")

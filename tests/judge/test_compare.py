@@ -90,6 +90,11 @@ def test_disregarding_order_keeps_rows_whole():
         pytest.raises(AssertionError, assert_close, actual, expected, ordered=False)
 
 
+def test_a_wrong_cell_is_named_whatever_the_order():
+    with pytest.raises(AssertionError, match="At row 'q', column 'x': got 0.0, expected nan."):
+        assert_close(TABLE[::-1].fillna(0), TABLE, ordered=False)
+
+
 def test_tolerances_can_be_set():
     assert_close([1.01, 0.01], [1, 0], rtol=0.02, atol=0.02)
     pytest.raises(AssertionError, assert_close, 1e-10, 1e-20, atol=0)

@@ -173,3 +173,30 @@ OrgDefinedId,Username,Last Name,First Name,Email,HW Points Grade <Numeric MaxPoi
     ]  # fmt: skip
     assert "Bo Li_58114: could be Bo Li (00124) or Bo Li (00125)" in said
     assert set(feedback(tmp_path, "brightspace")) == {f"{zoes}feedback.html", f"{bos}feedback.html"}
+
+
+def test_downloads_given_out_of_order_do_not_bury_a_resubmission(tmp_path):
+    def grade(files, *options):
+        archive = kit.write(tmp_path / "download.zip", kit.zipped(files))
+        kit.autograder("grade", "hw", archive, *options, cwd=tmp_path)
+        return kit.grades(tmp_path / "results/hw")
+
+    def worksheet(day):
+        header = "Identifier,Full name,Status,Grade,Maximum grade,Last modified (submission),Last modified (grade)"
+        row = f'Participant 7,Bo Li,Submitted,,3,"{day} March 2026, 9:14 AM",-'
+        return "--roster", kit.write(tmp_path / "sheet.csv", f"{header}\n{row}\n")
+
+    configure(tmp_path)
+    moodle = "Bo Li_7_assignsubmission_file/hw.ipynb"
+    grade({moodle: PART}, *worksheet(1))
+    said = kit.autograder("export", "hw", "--to", "moodle", *worksheet(2), cwd=tmp_path).stdout
+    assert "Left out, with newer work than was graded (1)" in said
+    grade({moodle: PART}, *worksheet(2))
+    assert grade({moodle: FULL}, *worksheet(2))["Bo Li_7"]["total"] == "3"
+
+    grade({"ann_4_902_hw.ipynb": FULL})
+    assert grade({"ann_4_901_hw.ipynb": PART})["ann_4"]["total"] == "3"
+
+    kit.write(tmp_path / "tests/hidden/hw/conftest.py", "")
+    said = kit.autograder("export", "hw", "--to", "csv", cwd=tmp_path).stdout
+    assert "These are the old grades." in said
