@@ -26,6 +26,7 @@ def update(
     progress: Callable[[], None],
 ) -> ClassResults:
     assignment, version = job.assignment, fingerprint(job)
+    cores = threading.Semaphore(jobs)  # the other threads read and store meanwhile
     name, students = assignment.name, {delivery.student for delivery in deliveries}
     judges, lock, stopping = Judges(job), threading.Lock(), threading.Event()
 
@@ -36,7 +37,10 @@ def update(
         if stored and result in (None, stored):
             return True
         try:
-            result = result or judges.grade(submission.choose(files, assignment.brief))
+            if not result:
+                work = submission.choose(files, assignment.brief)
+                with cores:
+                    result = judges.grade(work)
         except Unusable as flaw:
             result = _no_score(flaw)
         with lock:
@@ -58,7 +62,7 @@ def update(
         settle(key, files)
 
     # The judges close first, which frees the threads that are waiting for them.
-    with ThreadPoolExecutor(jobs) as pool, contextlib.closing(judges):
+    with ThreadPoolExecutor(jobs + 2) as pool, contextlib.closing(judges):
         try:
             gradebook.add_rubric(version, gradebook.rubric(version) or judges.rubric())
             futures = [pool.submit(receive, delivery) for delivery in deliveries]

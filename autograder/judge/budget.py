@@ -1,5 +1,6 @@
 """An assignment's limits: the instructor's, or else generous ones that grow with the solution."""
 
+import functools
 import math
 from dataclasses import dataclass, field
 
@@ -22,6 +23,7 @@ class Budget:
     test_seconds: dict[str, float] = field(default_factory=dict)
 
     @classmethod
+    @functools.cache
     def ample(cls) -> "Budget":
         """For the solution itself."""
         memory = psutil.virtual_memory().total // MEGABYTE

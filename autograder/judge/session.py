@@ -35,7 +35,15 @@ class Session:
         options = [
             *("-c", os.devnull, f"--rootdir={tests}", f"--confcutdir={tests.parent}"),
             *("--disable-plugin-autoload", "-p", "autograder.judge.plugin"),
-            *("-p", "no:cacheprovider", "--capture=no", "--tb=short", "--color=no"),
+            *(
+                "-p",
+                "no:cacheprovider",
+                "-p",
+                "no:logging",
+                "--capture=no",
+                "--tb=short",
+                "--color=no",
+            ),
         ]
         signal.signal(signal.SIGPROF, _overran)
         with contextlib.redirect_stderr(self._complaints):
