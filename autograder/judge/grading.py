@@ -3,7 +3,7 @@
 import contextlib
 import traceback
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -21,54 +21,34 @@ from autograder.judge.line import Line
 from autograder.judge.marks import Case, read_cases
 from autograder.judge.otter_cases import Check
 from autograder.judge.party import MissingName
+from autograder.judge.questions import Question, by_question, rubric
 from autograder.judge.run import Run
 from autograder.judge.session import Session
 from autograder.judge.stand_in import stand_ins
 from autograder.judge.task import Task
-from autograder.results import Failure, Result, Rubric, Status, Test, Verdict, printable
+from autograder.results import Failure, Result, Status, Test, Verdict, printable
 from autograder.sandbox.client import Sandbox
 from autograder.submissions.submission import Submission
-
-
-@dataclass(frozen=True)
-class _Question:
-    name: str
-    cases: list[Case]
-    checks: list[Check]
-
-    @property
-    def tests(self) -> list[Test]:
-        return [*(case.test for case in self.cases), *(check.test for check in self.checks)]
-
-    @property
-    def builds_on(self) -> set[str]:
-        return {name for case in self.cases for name in case.marker.builds_on}
 
 
 class Grader:
     def __init__(self, assignment: Assignment, sandbox: Sandbox, session: Session) -> None:
         self._assignment, self._session = assignment, session
         master, cases = assignment.master, read_cases(session.items)
-        self._checks = [Check(case, master) for case in otter_api.cases(master, assignment.data)]
-        aliases = {check.case.check: check.test.question for check in self._checks}
+        checks = [Check(case, master) for case in otter_api.cases(master, assignment.data)]
+        aliases = {check.case.check: check.test.question for check in checks}
         _ = sandbox.root  # a machine that cannot confine is refused here
         self._examiner = Examiner(assignment, sandbox, cases, aliases)
         self._hints = hints.Hints(
             alternatives(assignment, "mistakes"), str(assignment.tests.parent), self._try_mistake
         )
-        # Beside hidden pytest tests, otter cases that are worth nothing only repeat the handout.
-        priced = {check.test.question for check in self._checks if check.test.points}
-        idle = {case.test.question for case in cases} - priced
-        self._questions = self._group(
-            cases, [c for c in self._checks if c.test.question not in idle]
-        )
+        self._questions = by_question(master, cases, checks)
+        self._public = by_question(master, [], [each for each in checks if not each.test.hidden])
         self._prove()
-        self.rubric = self._rubric()
+        self.rubric = rubric(assignment, self._questions)
 
     def grade(self, task: Task) -> Result:
-        questions = self._questions
-        if task.public:
-            questions = self._group([], [check for check in self._checks if not check.test.hidden])
+        questions = self._public if task.public else self._questions
         questions = {n: each for n, each in questions.items() if task.question in (None, n)}
         try:
             return self._grade(task.submission, questions)
@@ -76,7 +56,7 @@ class Grader:
             reason = str(error) if isinstance(error, GraderError) else repr(error)
             return Result(Status.GRADER_ERROR, printable(reason))
 
-    def _grade(self, submission: Submission, questions: dict[str, _Question]) -> Result:
+    def _grade(self, submission: Submission, questions: dict[str, Question]) -> Result:
         trials: dict[str, list[Trial]] = {}
         checked: dict[str, list[Verdict]] = {}
         with self._examiner.run(submission, list(questions)) as run:
@@ -86,7 +66,7 @@ class Grader:
                 run.finish(name)
         verdicts = {name: self._verdicts(questions[name], trials[name]) for name in questions}
         wrong = {n for n in questions if any(v.failure for v in (*verdicts[n], *checked[n]))}
-        excused: dict[frozenset[str], list[_Question]] = defaultdict(list)
+        excused: dict[frozenset[str], list[Question]] = defaultdict(list)
         for name, question in questions.items():
             if question.builds_on & wrong and any(map(_is_attempted_failure, trials[name])):
                 excused[frozenset(question.builds_on & wrong)].append(question)
@@ -100,7 +80,7 @@ class Grader:
         self,
         submission: Submission,
         names: frozenset[str],
-        questions: list[_Question],
+        questions: list[Question],
         first: dict[str, list[Verdict]],
     ) -> dict[str, list[Verdict]]:
         """One mistake costs once: run the notebook again, with the solution's `names` in it."""
@@ -119,7 +99,7 @@ class Grader:
                     second[question.name] = [_excuse(each, functions.used) for each in again]
         return second
 
-    def _try_cases(self, question: _Question, run: Run, line: Line | None = None) -> list[Trial]:
+    def _try_cases(self, question: Question, run: Run, line: Line | None = None) -> list[Trial]:
         examiner, trials = self._examiner, []
         for index, case in enumerate(question.cases, 1):
             # Naming the session as what follows keeps its fixtures for the next student.
@@ -143,24 +123,13 @@ class Grader:
             check.test, failure, "" if failure else printable(check.case.success_message)
         )
 
-    def _verdicts(self, question: _Question, trials: list[Trial]) -> list[Verdict]:
+    def _verdicts(self, question: Question, trials: list[Trial]) -> list[Verdict]:
         verdicts = [_verdict(*each) for each in zip(question.cases, trials, strict=True)]
         listed = self._hints.listed(question.name, trials)
         return [
             replace(v, failure=replace(v.failure, hint=listed or hints.slip(t))) if v.failure else v
             for v, t in zip(verdicts, trials, strict=True)
         ]
-
-    def _group(self, cases: list[Case], checks: list[Check]) -> dict[str, _Question]:
-        """In the solution's order."""
-        questions = {name: _Question(name, [], []) for name in self._assignment.master.questions}
-        for test in _Question("", cases, checks).tests:
-            questions.setdefault(test.question, _Question(test.question, [], []))
-        for case in cases:
-            questions[case.test.question].cases.append(case)
-        for check in checks:
-            questions[check.test.question].checks.append(check)
-        return {name: each for name, each in questions.items() if each.cases or each.checks}
 
     def _prove(self) -> None:
         """A test that the solution fails would mark down everyone, so grading does not start."""
@@ -180,25 +149,6 @@ class Grader:
                         raise _refusal(check.test, _stale(failure), run)
                 run.finish(name)
         examiner.budget = Budget(limits, run.seconds, run.peak_memory, examiner.test_seconds)
-
-    def _rubric(self) -> Rubric:
-        master = self._assignment.master
-        tests = [test for question in self._questions.values() for test in question.tests]
-        if not tests:
-            raise UserError(f"There are no tests to run. Write some in {self._assignment.tests}.")
-        for question in self._questions.values():
-            if unknown := question.builds_on - (self._questions.keys() - {question.name}):
-                raise UserError(
-                    f"`{question.name}` builds on `{min(unknown)}`, which is not another question. "
-                    "Name a question that is called after its function."
-                )
-        manual = [
-            Test(name, name, name, settings.get("points") or 1)
-            for name, settings in master.questions.items()
-            if settings.get("manual") and not any(t.question == name and t.points for t in tests)
-        ]
-        scale, threshold = map(master.grading.get, ("points_possible", "score_threshold"))
-        return Rubric(tuple(tests), tuple(manual), scale, threshold)
 
 
 def _verdict(case: Case, trial: Trial) -> Verdict:

@@ -30,6 +30,7 @@ from autograder.sandbox.watch import Allowance
 __tracebackhide__ = True
 
 T = TypeVar("T")
+_NOVEL_SECONDS = 120  # for the reference, on arguments that a student's answer has had a part in
 NOTHING = object()  # the value of a call that did not return
 
 
@@ -218,7 +219,7 @@ class Reference(Party):
         received = self._memory.get(key := self._history.digest())
         if received is None:
             line = self._connect()
-            line.process.allow(line.process.limits.seconds)
+            line.process.allow(line.process.limits.seconds if self._learn else _NOVEL_SECONDS)
             try:
                 received = [line.exchange(each) for each in self._unsent][-1]
             except Died as death:

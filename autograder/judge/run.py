@@ -60,8 +60,10 @@ class Run:
         self._end = 0
         self._problems: dict[int, Problem] = {}  # by step
         self._fatal: set[int] = set()
-        self._forks = True
-        self._ended = False
+        self._at = 0  # the step that is running
+        self._forks = True  # whether copies may be forks
+        self._ended = False  # whether the notebook has once been run to its end
+        self._files_at_end: set[Any] = set()
         self._processes: list[Process] = []
         self._sleeping: dict[str, tuple[Line, set[Any]]] = {}
         self._copies: dict[tuple[str, int], Line] = {}
@@ -84,7 +86,7 @@ class Run:
 
     def note(self, reply: Reply) -> None:
         for kind, subject in reply.notes:
-            if kind != "forbidden" and kind != "stub" and len(self.notes) < _MAX_KEPT:
+            if kind not in ("forbidden", "stub") and len(self.notes) < _MAX_KEPT:
                 self.notes[Note(kind, printable(subject, 100))] = None
 
     def position(self, question: str) -> int:

@@ -30,7 +30,7 @@ class Limits:
             _lower(
                 resource.RLIMIT_DATA, psutil.Process().memory_info().data + self.memory * MEGABYTE
             )
-        _lower(resource.RLIMIT_FSIZE, self.disk * MEGABYTE)
+        _lower(resource.RLIMIT_FSIZE, 2 * self.disk * MEGABYTE)  # the watch should speak first
         _lower(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
         _lower(resource.RLIMIT_CORE, 0)
 

@@ -82,6 +82,7 @@ class Process:
 
     def copy(self, channel: socket.socket) -> socket.socket:
         """Fork the process at the end of `channel`. The copy ends when the socket to it closes."""
+        self.allow(self.limits.seconds)  # the last allowance may be spent, or hours old
         ours, theirs = socket.socketpair()
         self._stack.enter_context(ours)
         with theirs:
