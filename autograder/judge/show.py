@@ -33,6 +33,8 @@ class _Repr(reprlib.Repr):
     def repr1(self, value: Any, level: int) -> str:
         if isinstance(value, np.number | np.bool_ | np.str_) and value.dtype.kind != "m":
             value = value.item()
+        if isinstance(value, float):  # without the noise in its last digits
+            value = float(f"{value:.12g}")
         if isinstance(value, int) and value.bit_length() > 10_000:  # Python refuses to print it
             return f"<an integer of {value.bit_length()} bits>"
         if isinstance(value, np.ndarray):
