@@ -17,7 +17,7 @@ from autograder.course.config import AssignmentSettings, LimitSettings, Settings
 from autograder.course.layout import Assignment, Course, read_files
 from autograder.course.master import Master
 from autograder.errors import UserError
-from autograder.files import is_clutter
+from autograder.files import files_under, is_clutter
 
 # A zip has no solution to say what students import, so its requirements have to.
 _MODULES = {
@@ -73,12 +73,13 @@ def _is_support(path: Path, text: str) -> bool:
     """Only what the handout or its tests name: the folder may also hold rosters and submissions."""
     if path.suffix == ".py":
         return bool(re.search(rf"(import|from|run) {re.escape(path.stem)}\b", text))
-    if path.is_file():
+    if path.is_file() or is_clutter(path.name):
         return path.name in text and path.suffix != ".ipynb" and not is_clutter(path.name)
+    inside = list(files_under(path))
+    if path.name in ("tests", "results") or any(file.suffix == ".ipynb" for file in inside):
+        return False
     is_named = re.search(rf"""(['"`/(]|import |from ){re.escape(path.name)}['"`/.\\ ]""", text)
-    return (
-        bool(is_named) and path.name not in ("tests", "results") and not any(path.rglob("*.ipynb"))
-    )
+    return bool(is_named) or path.name == "data"
 
 
 def _read_zip(path: Path) -> tuple[Master, dict[str, bytes]]:

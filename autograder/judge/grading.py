@@ -5,6 +5,7 @@ import traceback
 from collections import defaultdict
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import pytest
@@ -19,7 +20,7 @@ from autograder.judge.examiner import Examiner, Trial
 from autograder.judge.explain import explain
 from autograder.judge.line import Line
 from autograder.judge.marks import Case, read_cases
-from autograder.judge.otter_cases import Check
+from autograder.judge.otter_cases import Check, doubts
 from autograder.judge.party import MissingName
 from autograder.judge.questions import Question, by_question, rubric
 from autograder.judge.run import Run
@@ -73,7 +74,11 @@ class Grader:
         for names, group in excused.items():
             verdicts |= self._with_stand_ins(submission, names, group, verdicts)
         ordered = tuple(verdict for n in questions for verdict in (*verdicts[n], *checked[n]))
-        result = Result(Status.GRADED, "", ordered, run.problems, tuple(run.notes))
+        problems = run.problems
+        if not self._assignment.master.solution:
+            checks = [check for question in questions.values() for check in question.checks]
+            problems += tuple(islice(doubts(checks, submission.notebook), 10))
+        result = Result(Status.GRADED, "", ordered, problems, tuple(run.notes))
         return replace(result, status=Status.REVIEW) if result.fatal_problems else result
 
     def _with_stand_ins(

@@ -20,7 +20,8 @@ from autograder.course.master import Master
 from autograder.course.otter_api import OtterCase
 from autograder.judge.explain import missing
 from autograder.judge.party import MissingName, RemoteError, Stopped, Student
-from autograder.judge.replies import Raised
+from autograder.judge.replies import Raised, frame
+from autograder.notebook import Notebook
 from autograder.results import Failure, Problem, printable
 from autograder.sandbox.inside.otter_cases import Scope
 
@@ -76,6 +77,10 @@ class Check:
         assert failure
         return replace(failure, hint=printable(self.case.failure_message))
 
+    @property
+    def assumed_builtins(self) -> set[str]:
+        return (self._scope.words & _BUILTINS.keys()) - self._scope.subjects
+
     def _run(self, student: Student) -> Failure | None:
         label = self.test.question
         try:
@@ -105,6 +110,16 @@ class Check:
         subjects = sorted(self._scope.subjects - _BUILTINS.keys())
         found = student.fetch(_NAMES, self.test.question, "unwritten", subjects)
         return {name: found[name] for name in subjects if name in found}
+
+
+def doubts(checks: list[Check], notebook: Notebook) -> Iterator[Problem]:
+    """With no solution to ask, `def max` may be the answer that a case is about, or a trick."""
+    assumed = {name for check in checks for name in check.assumed_builtins}
+    for cell in notebook.code:
+        for number, line in enumerate(cell.source.split("\n"), 1):
+            if (found := re.match(r"def (\w+)", line)) and found[1] in assumed:
+                why = f"The tests used Python's own {found[1]}, and not this one."
+                yield Problem(why, (frame(notebook, cell.number, number),), fatal=True)
 
 
 def _matches(example: doctest.Example, output: _Output) -> bool:

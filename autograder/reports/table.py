@@ -13,7 +13,9 @@ Rows = list[list[str | float | None]]
 
 def grades_csv(graded: ClassResults) -> bytes:
     questions = _questions(graded.rubric)
-    rows: Rows = [["student", *questions, "total", "max", "status"]]
+    ours = "student", "total", "max", "status"  # which an otter question is free to be called
+    titles = [f"{name} (question)" if name in ours else name for name in questions]
+    rows: Rows = [[ours[0], *titles, *ours[1:]]]
     for student, each in graded.standings.items():
         rows.append([student, *map(each.score, questions), *_outcome(each)])
     return as_csv(rows)

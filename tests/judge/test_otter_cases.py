@@ -172,6 +172,12 @@ def test_a_hidden_case_never_reaches_the_feedback(grade, body):
     assert "1007" not in repr(result)
 
 
+def test_a_function_that_may_be_the_answer_or_a_trick_is_flagged(grade):
+    result = grade(RIGHT, "def sorted(xs): return xs")
+    assert (lost(result), result.status) == ({}, Status.REVIEW)
+    assert kit.messages(result) == ["The tests used Python's own sorted, and not this one."]
+
+
 def test_a_missing_answer_is_explained(grade):
     result = grade(RIGHT, "del flag", "flag = 1 / 0")
     assert failures(result)[0].message == "`flag` is missing because cell 3 failed."
@@ -230,7 +236,8 @@ def test_a_handout_with_its_tests_is_an_assignment(tmp_path, place):
     kit.write(tmp_path / "roster.csv", "private")
     cells = {"cell_type": "markdown", "source": "Read word.txt."}, "word = ..."
     handout = kit.write(tmp_path / "hw.ipynb", kit.ipynb(*cells, **metadata))
-    assert list(locate(str(handout)).data) == ["word.txt"]
+    kit.write(tmp_path / "data/unnamed.csv", "1")
+    assert list(locate(str(handout)).data) == ["data/unnamed.csv", "word.txt"]
     with kit.grader_of(locate(str(handout))) as grade:
         assert scores(grade("word = open('word.txt').read()")) == {"q1": 1}
 
