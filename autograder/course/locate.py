@@ -98,6 +98,7 @@ def _read_zip(path: Path) -> tuple[Master, dict[str, bytes]]:
     if not tests and grading.get("lang") != "r":
         raise UserError(f"{path} has no tests/*.py. Give the autograder.zip that otter generated.")
     names_only = {re.split(r"[^\w.-]", line)[0] for line in requirements}
+    names_only |= {"scikit-learn", "statsmodels"}  # installed with us, so they need not be listed
     config = {
         "name": grading.get("assignment_name"),
         "generate": grading,
