@@ -5,6 +5,8 @@ import io
 from dataclasses import dataclass, field
 
 import kit
+from autograder.batch.fingerprint import fingerprint
+from autograder.batch.judges import Job
 from autograder.course.layout import Course
 from autograder.gradebook.standing import open_gradebook, results_that_count
 from autograder.results import Failure, Result, Rubric, Status, Test, Verdict
@@ -43,9 +45,10 @@ def configure(root, *lines):
     return Course.find(root).assignment("hw")
 
 
-def record(root, sent, *lines, rubric=TEN_POINTS, edition="first"):
+def record(root, sent, *lines, rubric=TEN_POINTS, edition=None):
     """As one run of `grade` would."""
     assignment = configure(root, *lines)
+    edition = edition or fingerprint(Job(assignment))
     keys = [("hw", each.student, ascii(each.outcome)) for each in sent]
     with open_gradebook(assignment) as gradebook:
         gradebook.add_rubric(edition, rubric)

@@ -118,6 +118,7 @@ class Watch(threading.Thread):
 
     def _disk(self, usage: group.Usage) -> str | None:
         # Files that were deleted while open are in no folder, but the disk still fills.
-        unseen = min(usage.written, self._free - shutil.disk_usage(self._scratch).free)
+        self._free = max(self._free, free := shutil.disk_usage(self._scratch).free)
+        unseen = min(usage.written, self._free - free)
         used = max(unseen, group.folder_size(self._scratch) - self._given)
         return self._limits.out_of_disk if used > self._limits.disk * MEGABYTE else None
