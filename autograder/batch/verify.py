@@ -29,13 +29,17 @@ class Proof:
 
 def verify(assignment: Assignment, jobs: int) -> Proof:
     """Raises `UserError` if the reference itself fails under the course's seed."""
-    faults = dict.fromkeys(leaks.faults(assignment), "")
-    first = _prove(assignment, jobs, thorough=True)
+    handout, name = release.handout(assignment), assignment.handout.name
+    untouched = notebook.parse(name, handout[name])
+    faults = dict.fromkeys(leaks.faults(assignment, handout), "")
+    first = _prove(assignment, untouched, jobs, thorough=True)
     faults |= dict.fromkeys(first.faults, "")
     for step in range(1, SEEDS):
         settings = assignment.settings.model_copy(update={"seed": assignment.settings.seed + step})
         try:
-            found = _prove(replace(assignment, settings=settings), jobs, thorough=False).faults
+            found = _prove(
+                replace(assignment, settings=settings), untouched, jobs, thorough=False
+            ).faults
         except UserError as error:
             found = [str(error)]
         for fault in found:
@@ -43,7 +47,7 @@ def verify(assignment: Assignment, jobs: int) -> Proof:
     return replace(first, faults=[prefix + fault for fault, prefix in faults.items()])
 
 
-def _prove(assignment: Assignment, jobs: int, *, thorough: bool) -> Proof:
+def _prove(assignment: Assignment, untouched: Notebook, jobs: int, *, thorough: bool) -> Proof:
     answers = [each for kind in get_args(Kind) for each in alternatives(assignment, kind)]
     hints = {each.hint for each in answers if each.kind == "mistakes"}
     # All of this is the course's own code, so a machine that cannot confine will do.
@@ -59,7 +63,7 @@ def _prove(assignment: Assignment, jobs: int, *, thorough: bool) -> Proof:
         if strays := [each for each in answers if each.question not in rubric.questions]:
             raise UserError(f"{_path(strays[0])} is in a folder that names no tested question.")
         results = dict(zip(answers, pool.map(grade, answers), strict=True))
-        faults = [*_misfits(assignment, rubric, judges), *_unearned(assignment, judges)]
+        faults = [*_misfits(assignment, rubric, judges), *_unearned(untouched, judges)]
     faults += [f"{_path(a)} {why}" for a in answers if (why := _fault(a, results[a], hints))]
     return Proof(rubric, results, faults)
 
@@ -88,13 +92,12 @@ def _misfits(assignment: Assignment, rubric: Rubric, judges: Judges) -> Iterator
             yield f"`{name}` has no tests. Write some, or give it `manual: true`."
 
 
-def _unearned(assignment: Assignment, judges: Judges) -> Iterator[str]:
+def _unearned(untouched: Notebook, judges: Judges) -> Iterator[str]:
     nothing = judges.grade(Submission(Notebook(()), {}))
     idle = [verdict.test for verdict in nothing.verdicts if not verdict.failure]
     for test in idle:
         yield f"{test.id} passes an empty notebook: it never depends on the student's code."
-    name = assignment.handout.name
-    blank = judges.grade(Submission(notebook.parse(name, release.handout(assignment)[name]), {}))
+    blank = judges.grade(Submission(untouched, {}))
     if blank.score() is None:
         yield f"The untouched handout cannot be graded: {blank.reason}"
     for verdict in blank.verdicts:

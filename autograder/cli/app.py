@@ -139,7 +139,7 @@ def grade(
     from autograder.lms.systems import read_roster
 
     found = locate(assignment)
-    out = out or found.root / "results" / found.name
+    out = out or found.results
     enrolled = read_roster(roster) if roster else None
     options = Options(out, found.root / FILENAME, jobs, time_limit, not no_sandbox, enrolled)
     print_summary(grade_class(found, submissions, options), out)
@@ -160,7 +160,7 @@ def mark(
     from autograder.course.locate import locate
 
     found = locate(assignment)
-    mark_class(found, sheet, out or found.root / "results" / found.name)
+    mark_class(found, sheet, out or found.results)
 
 
 @app.command()

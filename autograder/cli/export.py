@@ -35,7 +35,7 @@ class Request:
 
     def destination(self, filename: str) -> Path:
         """`--out` is a file, or a folder for one of this name."""
-        path = self.out or self.assignment.root / "results" / self.assignment.name / filename
+        path = self.out or self.assignment.results / filename
         path = path / filename if path.is_dir() else path
         for what, source in ("roster", self.roster), ("assignment", self.assignment.master.path):
             if source and path.exists() and path.samefile(source):

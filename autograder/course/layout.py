@@ -41,6 +41,11 @@ class Assignment:
         return _handout(self.root, self.name)
 
     @property
+    def results(self) -> Path:
+        """Where reports and exports go unless `--out` says otherwise."""
+        return self.root / "results" / self.name
+
+    @property
     def is_in_course(self) -> bool:
         """Rather than an otter file that stands alone."""
         return self.master.path.parent == self.root / "reference" / self.name

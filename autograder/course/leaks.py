@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from autograder import notebook
-from autograder.course import release
 from autograder.course.alternatives import alternatives
 from autograder.course.layout import Assignment
 from autograder.files import files_under
@@ -17,8 +16,9 @@ _PYTEST_FUNCTION = re.compile(r"^ *def test_.*\n(?:(?: +.*)?\n)+", re.MULTILINE)
 _TELLING = 12  # characters: shorter code, such as `n = 3`, can stand in a handout by chance
 
 
-def faults(assignment: Assignment) -> Iterator[str]:
-    folder, fresh = assignment.handout.parent, release.handout(assignment)
+def faults(assignment: Assignment, fresh: dict[str, bytes]) -> Iterator[str]:
+    """`fresh` is what `release` would write now."""
+    folder = assignment.handout.parent
     for name, content in fresh.items():
         if not (folder / name).is_file() or (folder / name).read_bytes() != content:
             yield f"The handout's {name} is out of date. Run `autograder release`."
