@@ -73,6 +73,7 @@ class Failure:
     problem: Problem | None = None
     hint: str = ""
     compared: str = ""  # what the test made of `got`, if not that itself
+    mistake: str = ""  # the name of the listed one that `hint` comes from
 
 
 @dataclass(frozen=True)
@@ -126,12 +127,19 @@ class Rubric:
 
 
 @dataclass(frozen=True)
+class Figure:
+    cell: int
+    png: str  # in base 64
+
+
+@dataclass(frozen=True)
 class Result:
     status: Status
     reason: str = ""  # why there is no score
     verdicts: tuple[Verdict, ...] = ()
     problems: tuple[Problem, ...] = ()  # met while running the notebook's cells
     notes: tuple[Note, ...] = ()
+    figures: tuple[Figure, ...] = ()  # drawn only when a person asks to see them
 
     def score(self, question: str | None = None) -> float | None:
         """The points for one question or for all. None is "no score", which is not zero."""

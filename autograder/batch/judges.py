@@ -2,20 +2,42 @@
 
 import os
 import threading
+from typing import Protocol
 
 from autograder.errors import GraderError
 from autograder.judge.task import Job as Job
-from autograder.judge.task import Task
+from autograder.judge.task import Purpose, Task
 from autograder.results import Result, Rubric, Status
 from autograder.sandbox import forkserver
 from autograder.sandbox.client import ONE_THREAD
 from autograder.submissions.submission import Submission
 
 
+class Panel(Protocol):
+    """Whatever grades one job's submissions: judges on this machine, or on a cluster."""
+
+    @property
+    def width(self) -> int:
+        """How many submissions it is worth asking about at once."""
+
+    def rubric(self) -> Rubric: ...
+
+    def grade(self, submission: Submission) -> Result: ...
+
+    def close(self) -> None: ...
+
+
+def cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 class Judges:
     """Nothing starts until something is asked. Any number of threads may ask."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, width: int | None = None) -> None:
+        self.width = width or cores()
         self._job = job
         self._server: forkserver.ForkServer | None = None
         self._greeting: Rubric | Exception | None = None
@@ -49,14 +71,14 @@ class Judges:
             return GraderError("The judge stopped while it was loading the tests.")
 
     def grade(
-        self, submission: Submission, question: str | None = None, *, public: bool = False
+        self, submission: Submission, question: str | None = None, *, purpose: Purpose = "grade"
     ) -> Result:
         self.rubric()
         assert self._server
         with self._lock:
             worker = self._idle.pop() if self._idle else self._server.fork()
         try:
-            forkserver.send(worker.channel, Task(submission, question, public))
+            forkserver.send(worker.channel, Task(submission, question, purpose))
             result: Result = forkserver.receive_trusted(worker.channel)
         except forkserver.GONE:
             result = Result(Status.GRADER_ERROR, "The judge stopped while it was grading this.")

@@ -80,7 +80,7 @@ def _misfits(assignment: Assignment, rubric: Rubric, judges: Judges) -> Iterator
     """Tests that do not fit the solution, though `grade` has no need to mind."""
     master = assignment.master
     assert master.solution
-    for verdict in judges.grade(Submission(master.solution, {}), public=True).verdicts:
+    for verdict in judges.grade(Submission(master.solution, {}), purpose="check").verdicts:
         if verdict.failure:
             why = verdict.failure.message
             yield f"The reference fails the public check {verdict.test.title}: {why}"

@@ -101,7 +101,7 @@ def release(assignment: _OneOrAll = None) -> None:
 @app.command()
 def verify(assignment: _OneOrAll = None) -> None:
     """Prove the tests: right answers pass, stubs and known mistakes do not, nothing leaks."""
-    from autograder.cli.grade import cores
+    from autograder.batch.judges import cores
     from autograder.cli.verify import print_proof
     from autograder.course.layout import Course
 

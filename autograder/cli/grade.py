@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from autograder.batch.fingerprint import fingerprint
-from autograder.batch.judges import Job
+from autograder.batch.judges import Job, Judges
 from autograder.cli.summary import print_list, print_unmatched, shown
 from autograder.course.config import LimitSettings
 from autograder.course.layout import Assignment
@@ -66,9 +66,9 @@ def grade_class(assignment: Assignment, paths: list[Path], options: Options) -> 
         graded = update(
             gradebook,
             job,
+            Judges(job, options.jobs),
             deliveries,
             edition=fingerprint(Job(assignment)),
-            jobs=options.jobs or cores(),
             progress=lambda: bar.advance(task),
         )
         # Grading one late student must not drop the rest of the class from the same folder.
@@ -130,9 +130,3 @@ def _progress() -> Progress:
         refresh_per_second=4,
         disable=not console.is_terminal,
     )
-
-
-def cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 
 from autograder.batch.fingerprint import fingerprint
-from autograder.batch.judges import Job, Judges
+from autograder.batch.judges import Job, Panel
 from autograder.gradebook.standing import ClassResults, derive
 from autograder.gradebook.store import Gradebook, Key
 from autograder.results import Result, printable
@@ -19,16 +19,16 @@ from autograder.submissions.sources import Unusable
 def update(
     gradebook: Gradebook,
     job: Job,
+    judges: Panel,
     deliveries: list[Delivery],
     *,
     edition: str,
-    jobs: int,
     progress: Callable[[], None],
 ) -> ClassResults:
     assignment, version = job.assignment, fingerprint(job)
-    cores = threading.Semaphore(jobs)  # the other threads read and store meanwhile
+    cores = threading.Semaphore(judges.width)  # the other threads read and store meanwhile
     name, students = assignment.name, {delivery.student for delivery in deliveries}
-    judges, lock, stopping = Judges(job), threading.Lock(), threading.Event()
+    lock, stopping = threading.Lock(), threading.Event()
 
     def settle(key: Key, files: submission.Files, result: Result | None = None) -> bool:
         """Whether the gradebook had the result already."""
@@ -62,7 +62,7 @@ def update(
         settle(key, files)
 
     # The judges close first, which frees the threads that are waiting for them.
-    with ThreadPoolExecutor(jobs + 2) as pool, contextlib.closing(judges):
+    with ThreadPoolExecutor(judges.width + 2) as pool, contextlib.closing(judges):
         try:
             gradebook.add_rubric(version, gradebook.rubric(version) or judges.rubric())
             futures = [pool.submit(receive, delivery) for delivery in deliveries]

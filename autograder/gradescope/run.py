@@ -28,7 +28,7 @@ def grade(home: Path) -> dict[str, Any]:
     with contextlib.closing(Judges(Job(assignment, (home,), fallback="other user"))) as judges:
         rubric, public, result = (
             judges.rubric(),
-            judges.grade(work, public=True),
+            judges.grade(work, purpose="check"),
             judges.grade(work),
         )
     if result.score() is None:

@@ -78,11 +78,16 @@ class Examiner:
             self._reference = None
 
     def run(
-        self, submission: Submission, questions: list[str], stand_ins: StandIns | None = None
+        self,
+        submission: Submission,
+        questions: list[str],
+        stand_ins: StandIns | None = None,
+        *,
+        draws: bool = False,
     ) -> contextlib.closing[Run]:
         limits = (self.budget or Budget.ample()).notebook
         memory = max([limits.memory, *(case.marker.memory_mb or 0 for case in self._cases)])
-        stage = self._stage(submission, replace(limits, memory=memory))
+        stage = replace(self._stage(submission, replace(limits, memory=memory)), draws=draws)
         return contextlib.closing(Run(self._sandbox, stage, questions, stand_ins))
 
     def reference(self) -> Run:

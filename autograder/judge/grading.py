@@ -49,9 +49,12 @@ class Grader:
         self.rubric = rubric(assignment, self._questions)
 
     def grade(self, task: Task) -> Result:
-        questions = self._public if task.public else self._questions
+        questions = self._public if task.purpose == "check" else self._questions
         questions = {n: each for n, each in questions.items() if task.question in (None, n)}
         try:
+            if task.purpose == "draw":
+                with self._examiner.run(task.submission, [], draws=True) as run:
+                    return Result(Status.GRADED, problems=run.problems, figures=run.figures)
             return self._grade(task.submission, questions)
         except Exception as error:
             reason = str(error) if isinstance(error, GraderError) else repr(error)
@@ -131,8 +134,11 @@ class Grader:
     def _verdicts(self, question: Question, trials: list[Trial]) -> list[Verdict]:
         verdicts = [_verdict(*each) for each in zip(question.cases, trials, strict=True)]
         listed = self._hints.listed(question.name, trials)
+        name, hint = (listed.name, listed.hint) if listed else ("", "")
         return [
-            replace(v, failure=replace(v.failure, hint=listed or hints.slip(t))) if v.failure else v
+            replace(v, failure=replace(v.failure, hint=hint or hints.slip(t), mistake=name))
+            if v.failure
+            else v
             for v, t in zip(verdicts, trials, strict=True)
         ]
 

@@ -45,19 +45,19 @@ class Hints:
         self._mistakes, self._tests, self._try_out = mistakes, tests, try_out
         self._behaviours: dict[Alternative, list[Behaviour]] = {}
 
-    def listed(self, question: str, trials: list[Trial]) -> str:
-        """The hint of the one mistake that goes the same way on every test, if there is one."""
+    def listed(self, question: str, trials: list[Trial]) -> Alternative | None:
+        """The one mistake that goes the same way on every test, if there is one."""
         if all(trial.passed or isinstance(trial.error, MissingName) for trial in trials):
-            return ""
+            return None
         own = self._observe(trials)
-        hints = set()
+        by_hint: dict[str, Alternative] = {}
         for mistake in self._mistakes:
             if mistake.question == question:
                 if mistake not in self._behaviours:
                     self._behaviours[mistake] = self._observe(self._try_out(mistake))
                 if all(map(Behaviour.is_like, own, self._behaviours[mistake])):
-                    hints.add(mistake.hint)
-        return hints.pop() if len(hints) == 1 else ""
+                    by_hint.setdefault(mistake.hint, mistake)
+        return by_hint.popitem()[1] if len(by_hint) == 1 else None
 
     def _observe(self, trials: list[Trial]) -> list[Behaviour]:
         return [Behaviour.of(trial, self._tests) for trial in trials]

@@ -8,6 +8,7 @@ would not be faithful (the notebook had threads, or a file has changed since) th
 again up to the question instead. Runs repeat exactly, because randomness is seeded.
 """
 
+import base64
 import contextlib
 import sys
 from dataclasses import replace
@@ -20,13 +21,13 @@ from autograder.judge import replies
 from autograder.judge.line import Line, StandIns
 from autograder.judge.replies import Raised, Reply
 from autograder.judge.setting import Stage
-from autograder.results import Note, Problem, printable
+from autograder.results import Figure, Note, Problem, printable
 from autograder.sandbox.client import Sandbox
 from autograder.sandbox.process import Died, Process
 
 NOTEBOOK_FACTOR = 20  # all cells together get this many times the limit for one
 MAX_RESTARTS = 50
-_MAX_KEPT = 100  # problems, and notes
+_MAX_KEPT = 100  # problems, notes and figures
 
 
 class _Step(NamedTuple):
@@ -38,6 +39,7 @@ class _Step(NamedTuple):
 
 _PLAN = TypeAdapter(list[_Step])
 _NAMES = TypeAdapter(list[str])
+_FIGURES = TypeAdapter(list[tuple[int, bytes]])
 
 
 class Run:
@@ -51,6 +53,7 @@ class Run:
         self.notebook, self.limits = stage.notebook, stage.limits
         self.notes: dict[Note, None] = {}
         self.names: list[str] = []  # that are defined at the end
+        self.figures: tuple[Figure, ...] = ()
         self.seconds, self.peak_memory = 0.0, 0
         self._sandbox, self._stage, self._stand_ins = sandbox, stage, stand_ins
         self._waiting = list(questions)
@@ -159,6 +162,8 @@ class Run:
         line.process.allow(max(self.limits.seconds, 10))
         try:
             steps = line.fetch(_PLAN, "load", self._stage.cells, self._stage.shipped, names)
+            if self._stage.draws:
+                line.ask("draw")
         except Died as death:
             raise GraderError(f"Reading the notebook's code {death}.") from None
         if not self._steps:
@@ -192,6 +197,9 @@ class Run:
         if stop is None:
             self.names = line.fetch(_NAMES, "names")
             self._files_at_end = line.process.files()
+            if self._stage.draws:
+                drawn = line.fetch(_FIGURES, "figures")[:_MAX_KEPT]
+                self.figures = tuple(Figure(n, base64.b64encode(png).decode()) for n, png in drawn)
 
     def _run_step(self, line: Line, index: int, *, only_definitions: bool) -> Raised | None:
         reply = line.ask("step", index, only_definitions)

@@ -20,6 +20,7 @@ class Stage:
     shipped: list[str]  # the paths of untouched copies of the course's files
     aliases: dict[str, str]  # from a name in `grader.check` to its question, where they differ
     limits: Limits
+    draws: bool = False  # whether its figures are wanted
 
 
 def stage(

@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from autograder.course.layout import Assignment
 from autograder.sandbox.client import Fallback
 from autograder.submissions.submission import Submission
+
+# "check" runs otter's public cases alone, so nothing hidden can be inferred. "draw" runs no test.
+Purpose = Literal["grade", "check", "draw"]
 
 
 @dataclass(frozen=True)
@@ -24,4 +28,4 @@ class Task:
 
     submission: Submission
     question: str | None = None  # rather than all
-    public: bool = False  # otter's public cases alone, so that nothing hidden can be inferred
+    purpose: Purpose = "grade"

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from autograder.errors import UserError
+from autograder.errors import CannotConfine
 from autograder.files import remove_tree
 from autograder.sandbox import forkserver, paths, warm_up
 from autograder.sandbox.client import SHARED
@@ -38,7 +38,7 @@ def main() -> None:
             confine = _prepare_confinement([*secrets, root], root) if confined else None
         except Exception as error:
             if fallback == "refuse" or (fallback == "other user" and os.geteuid()):
-                forkserver.send(control, UserError(_CANNOT_CONFINE.format(why=error)))
+                forkserver.send(control, CannotConfine(_CANNOT_CONFINE.format(why=error)))
                 return
             print(f"Going on without Landlock ({error}): {fallback}.", file=sys.stderr)
             confine = become_other_user if fallback == "other user" else None

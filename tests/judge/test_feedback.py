@@ -1,9 +1,16 @@
 """The exact words that a student reads."""
 
+import base64
+import contextlib
+
 import pytest
 
+from autograder.batch.judges import Job, Judges
+from autograder.course.layout import Course
+from autograder.notebook import parse
 from autograder.results import Failure, Frame, Problem
-from kit import ANSWER, failures
+from autograder.submissions.submission import Submission
+from kit import ANSWER, failures, ipynb
 
 
 def test_a_wrong_value_shows_the_call_and_both_values(grade):
@@ -61,3 +68,13 @@ def test_no_hidden_source_is_shown(grade, body):
 def test_text_that_cannot_be_stored_or_printed_is_replaced(grade):
     result = grade(r"raise ValueError('\x1b[2J\ud800')")
     assert result.problems[0].message == "ValueError: \ufffd[2J\ufffd"
+
+
+def test_figures_are_drawn_only_for_whoever_asks(course):
+    plot = "import matplotlib.pyplot as plt\nplt.plot([1, 2])"
+    work = Submission(parse("hw.ipynb", ipynb(f"{plot}\nplt.show()\n{plot}", "1 / 0", plot)), {})
+    with contextlib.closing(Judges(Job(Course.find(course).assignment("hw")))) as judges:
+        drawn, graded = judges.grade(work, purpose="draw"), judges.grade(work)
+    assert [figure.cell for figure in drawn.figures] == [1, 1, 3]
+    assert base64.b64decode(drawn.figures[0].png).startswith(b"\x89PNG")
+    assert (drawn.verdicts, graded.figures) == ((), ())

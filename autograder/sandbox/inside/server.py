@@ -56,6 +56,8 @@ class Server:
             "load": self._load,
             "step": self._step,
             "copy": self._copy,
+            "draw": self._shell.figures.start_drawing,
+            "figures": lambda: self._shell.figures.drawn,
             "define": self._shell.run_cell,
             **self.calls.operations,
             **self.otter_cases.operations,

@@ -19,6 +19,7 @@ from traitlets.config import Config
 from autograder.notebook import Cell
 from autograder.sandbox.inside import outside_world, stubs
 from autograder.sandbox.inside.cells import Step, plan
+from autograder.sandbox.inside.figures import Figures
 
 _INSTALL = re.compile(
     r"\b(pip[\d.]*|conda|mamba|micromamba|apt|apt-get|uv)\b[^;&|]*\b(install|uninstall|update)\b"
@@ -48,6 +49,7 @@ def _nothing(*_: object, **__: object) -> None:
 
 class Shell(InteractiveShell):
     _cell = 0
+    figures = Figures()
 
     @classmethod
     def create(cls) -> "Shell":
@@ -66,7 +68,7 @@ class Shell(InteractiveShell):
         stubs.install()
         pdb.Pdb.set_trace = pdb.Pdb.interaction = _nothing  # type: ignore[method-assign]
         plt.switch_backend("agg")
-        plt.show = lambda *_, **__: plt.close("all")  # as the inline backend does, less the drawing
+        plt.show = lambda *_, **__: shell.figures.close(shell._cell)
         return shell
 
     def run_cell(self, raw_cell: str, *_: Any, **__: Any) -> Any:
@@ -96,7 +98,7 @@ class Shell(InteractiveShell):
                         self._execute(step.statement, step)
         finally:
             if step.ends_cell:
-                plt.close("all")
+                self.figures.close(step.cell)
 
     def _execute(self, statement: ast.stmt, step: Step) -> None:
         shown = statement.value if step.ends_cell and isinstance(statement, ast.Expr) else None
