@@ -1,9 +1,12 @@
 """Reading and writing files without leaving anything half done."""
 
+import io
 import os
 import shutil
 import subprocess
-from collections.abc import Container, Iterator
+import threading
+import zipfile
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 
 _CLUTTER = {"__macosx", "__pycache__", "desktop.ini", "thumbs.db"}
@@ -27,12 +30,19 @@ def files_under(path: Path, skip: Container[str] = ()) -> Iterator[Path]:
 def write_whole(path: Path, content: bytes) -> None:
     """Readers find the old file or the new one, even after a kill or on a full disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".draft-{os.getpid()}")
+    draft = path.with_name(f".draft-{os.getpid()}-{threading.get_ident()}")
     try:
         draft.write_bytes(content)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()
 
 
 def remove_tree(path: Path) -> None:

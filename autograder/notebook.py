@@ -78,15 +78,17 @@ def _script_cell(number: int, source: str) -> Cell:
     return Cell(number, "code" if is_code else "markdown", source)
 
 
-def _notebook(document: Any) -> Notebook:
+def raw_cells(document: Any) -> Any:
     if "worksheets" in document:
-        cells = [cell for sheet in document["worksheets"] for cell in sheet["cells"]]
-    else:
-        cells = document["cells"]
+        return [cell for sheet in document["worksheets"] for cell in sheet["cells"]]
+    return document["cells"]
+
+
+def _notebook(document: Any) -> Notebook:
     language = (document.get("metadata") or {}).get("language_info") or {}
     assignment = _otter(document).get("assignment_name")
     return Notebook(
-        tuple(_cell(number, cell) for number, cell in enumerate(cells, 1)),
+        tuple(_cell(number, cell) for number, cell in enumerate(raw_cells(document), 1)),
         assignment if isinstance(assignment, str) else None,
         tuple(map(int, re.findall(r"\d{1,3}", str(language.get("version", "")))[:2])),
     )

@@ -8,6 +8,7 @@ import math
 import re
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import Literal
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -100,30 +101,39 @@ class Rubric:
     scale: float | None = None  # otter's `points_possible`
     threshold: float | None = None  # otter's `score_threshold`
 
-    @property
+    @cached_property
     def questions(self) -> list[str]:
         """Those that have tests."""
         return list(dict.fromkeys(test.question for test in self.tests))
 
     @property
+    def all_questions(self) -> list[str]:
+        return list(dict.fromkeys([*self.questions, *(each.question for each in self.manual)]))
+
+    @property
     def out_of(self) -> float:
         return self.maximum() if self.scale is None else self.scale
 
+    @property
+    def out_of_when_marked(self) -> float:
+        return self.out_of + sum(each.points for each in self.manual)
+
     def maximum(self, question: str | None = None) -> float:
-        return _total([test.points for test in self.tests if question in (None, test.question)])
+        return self._maxima.get(question, 0)
 
     def total(self, result: "Result") -> float | None:
-        """The score on the scale of `out_of`."""
-        if (score := result.score()) is None:
-            return None
+        return None if (score := result.score()) is None else self.scaled(score)
+
+    def scaled(self, score: float) -> float:
+        """From the tests' points to the scale of `out_of`."""
         share = score / self.maximum() if score else 0
         if self.threshold is not None:
             share = round(share, 9) >= self.threshold
         return _total([share * self.out_of])
 
-    def status(self, result: "Result") -> str:
-        is_waiting = self.manual and result.status is Status.GRADED
-        return "waiting for a mark" if is_waiting else result.status
+    @cached_property
+    def _maxima(self) -> dict[str | None, float]:
+        return _totals([(test.question, test.points) for test in self.tests])
 
 
 @dataclass(frozen=True)
@@ -145,9 +155,11 @@ class Result:
         """The points for one question or for all. None is "no score", which is not zero."""
         if self.status not in (Status.GRADED, Status.REVIEW):
             return None
-        return _total(
-            [self.earned(v) for v in self.verdicts if question in (None, v.test.question)]
-        )
+        return self._scores.get(question, 0)
+
+    @cached_property
+    def _scores(self) -> dict[str | None, float]:
+        return _totals([(each.test.question, self.earned(each)) for each in self.verdicts])
 
     def earned(self, verdict: Verdict) -> float:
         test = verdict.test
@@ -161,6 +173,14 @@ class Result:
     def fatal_problems(self) -> list[Problem]:
         in_tests = [v.failure.problem for v in self.verdicts if v.failure and v.failure.problem]
         return [problem for problem in (*self.problems, *in_tests) if problem.fatal]
+
+
+def _totals(points: list[tuple[str, float]]) -> dict[str | None, float]:
+    """For each question, and under None for all."""
+    groups: dict[str | None, list[float]] = {None: [each for _, each in points]}
+    for question, each in points:
+        groups.setdefault(question, []).append(each)
+    return {question: _total(own) for question, own in groups.items()}
 
 
 def _total(points: list[float]) -> float:

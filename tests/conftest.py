@@ -1,7 +1,10 @@
+import shutil
+
 import pytest
 from hypothesis import settings
 
 import kit
+import web_kit
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -27,3 +30,21 @@ def grade_slowly(tmp_path_factory):
         with kit.grader(kit.make_course(tmp_path_factory.mktemp("course"), limits="{}")) as grade:
             patch.undo()
             yield grade
+
+
+@pytest.fixture(scope="session")
+def released(tmp_path_factory):
+    """The course of `web_kit`, to be copied."""
+    return web_kit.make_course(tmp_path_factory.mktemp("released"))
+
+
+@pytest.fixture
+def root(released, tmp_path):
+    return shutil.copytree(released, tmp_path / "course")
+
+
+@pytest.fixture
+def server(root):
+    with web_kit.Server(root) as server:
+        yield server
+    assert server.errors == ""

@@ -2,19 +2,18 @@
 
 import contextlib
 import csv
-import io
 import json
 import os
 import subprocess
 import sys
 import textwrap
 import time
-import zipfile
 
 import psutil
 
 from autograder.batch.judges import Job, Judges
 from autograder.course.layout import Course
+from autograder.files import zipped as zipped
 from autograder.notebook import parse
 from autograder.submissions.submission import Submission
 
@@ -108,13 +107,6 @@ def ipynb(*cells, **metadata):
     blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
     document = {"cells": [blank | cell for cell in fields], "metadata": metadata}
     return json.dumps(document | {"nbformat": 4, "nbformat_minor": 4}).encode()
-
-
-def zipped(files):
-    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return content.getvalue()
 
 
 def grader(root, name="hw"):

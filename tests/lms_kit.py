@@ -8,7 +8,7 @@ import kit
 from autograder.batch.fingerprint import fingerprint
 from autograder.batch.judges import Job
 from autograder.course.layout import Course
-from autograder.gradebook.standing import open_gradebook, results_that_count
+from autograder.gradebook.derive import open_gradebook, results_that_count
 from autograder.results import Failure, Result, Rubric, Status, Test, Verdict
 from autograder.submissions.origin import Origin
 
@@ -50,7 +50,7 @@ def record(root, sent, *lines, rubric=TEN_POINTS, edition=None):
     assignment = configure(root, *lines)
     edition = edition or fingerprint(Job(assignment))
     keys = [("hw", each.student, ascii(each.outcome)) for each in sent]
-    with open_gradebook(assignment) as gradebook:
+    with open_gradebook(assignment) as gradebook, gradebook.db.transaction():
         gradebook.add_rubric(edition, rubric)
         for key, each in zip(keys, sent, strict=True):
             gradebook.add_result(key, {}, edition, each.result)

@@ -38,6 +38,9 @@ _Roster = Annotated[
 _ZeroMissing = Annotated[
     bool, typer.Option("--zero-missing", help="Give zero to those who sent nothing.")
 ]
+_NoSandbox = Annotated[
+    bool, typer.Option("--no-sandbox", help="Let students' code do all that you can do.")
+]
 _Address = Annotated[str, typer.Argument(metavar="URL", help="Of the assignment's page in Canvas.")]
 
 
@@ -128,9 +131,7 @@ def grade(
         typer.Option(metavar="SECONDS", callback=_positive, help="CPU time for a cell or a test."),
     ] = None,
     roster: _Roster = None,
-    no_sandbox: Annotated[
-        bool, typer.Option("--no-sandbox", help="Let students' code do all that you can do.")
-    ] = False,
+    no_sandbox: _NoSandbox = False,
 ) -> None:
     """Grade submissions, and write grades.csv, feedback and a class report."""
     from autograder.cli.grade import Options, grade_class, print_attendance, print_summary
@@ -190,10 +191,30 @@ def export(
     ] = False,
 ) -> None:
     """Write grades for an LMS, or the whole breakdown."""
-    from autograder.cli.export import Request, export
+    from autograder.cli.export import write_export
     from autograder.course.locate import locate
+    from autograder.lms.export import Request
 
-    export(to, Request(locate(assignment), roster, column, out, out_of, zero_missing, feedback))
+    request = Request(locate(assignment), roster, column, out_of, zero_missing, feedback)
+    write_export(to, request, out)
+
+
+@app.command()
+def serve(
+    assignments: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[ASSIGNMENT]...", help="Without any, all in grading.yml."),
+    ] = None,
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535)] = 8000,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="To listen on. Prefer a TLS proxy to another.")
+    ] = "127.0.0.1",
+    no_sandbox: _NoSandbox = False,
+) -> None:
+    """Run the web app: students submit, and staff review, mark and publish."""
+    from autograder.cli.serve import run_server
+
+    run_server(assignments or [], host, port, confined=not no_sandbox)
 
 
 @canvas.callback()

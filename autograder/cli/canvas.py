@@ -5,11 +5,13 @@ from pathlib import Path
 
 import typer
 
-from autograder.cli.summary import print_list, print_plan
+from autograder.cli.terminal import say
 from autograder.course.lateness import Deadline
 from autograder.course.layout import Assignment
 from autograder.errors import UserError
-from autograder.gradebook.standing import ClassResults, results_that_count
+from autograder.gradebook.derive import results_that_count
+from autograder.gradebook.standing import ClassResults
+from autograder.lms import summary
 from autograder.lms.canvas_api import Remote
 from autograder.lms.canvas_http import connect
 from autograder.lms.interface import Person
@@ -40,11 +42,10 @@ def push(
         matching = match_class(roster, graded, assignment)
         planned = plan(graded, matching, column, zero_missing=zero_missing)
         planned = _without_overtaken(planned, graded, remote)
-        print_plan(planned, column, matching)
+        say(summary.changes(planned, column, matching))
         if deducts:
             print("Canvas has its own late policy, so these grades carry no penalty of ours.")
-        for remark in graded.remarks:
-            print(remark)
+        say(graded.remarks)
         grades = [change for change in planned.changes if change.kind != "unchanged"]
         scored = {c.person: c.student for c in planned.changes if c.student and feedback}
         comments = remote.lacking({p: pages.feedback(graded, s) for p, s in scored.items()})
@@ -84,7 +85,7 @@ def _send(remote: Remote, grades: list[Change], comments: dict[Person, bytes]) -
     if comments:
         remote.read_back()
     lacking = remote.lacking(comments)
-    print_list("Canvas does not show the grade for", refused)
-    print_list("Canvas does not show the feedback for", lacking)
+    say(summary.listed("Canvas does not show the grade for", refused))
+    say(summary.listed("Canvas does not show the feedback for", lacking))
     if refused or lacking:
         raise UserError("The rest arrived. Run this again to send only what is missing.")

@@ -11,23 +11,26 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from autograder.batch.fingerprint import fingerprint
 from autograder.batch.judges import Job, Judges
-from autograder.cli.summary import print_list, print_unmatched, shown
+from autograder.cli.terminal import say, shown
 from autograder.course.config import LimitSettings
 from autograder.course.layout import Assignment
 from autograder.course.requirements import not_installed
 from autograder.errors import UserError
-from autograder.gradebook.standing import ClassResults, derive, results_that_count
+from autograder.gradebook.derive import derive, results_that_count
+from autograder.gradebook.standing import ClassResults
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.update import update
+from autograder.gradebook.work import Shelf
+from autograder.lms import summary
 from autograder.lms.interface import Roster
-from autograder.lms.matching import match, match_class
-from autograder.lms.sheet import moment
+from autograder.lms.matching import dated, match_class
 from autograder.lms.systems import READERS
-from autograder.reports import words
+from autograder.reports import text, words
 from autograder.reports.folder import has_page, write_reports
+from autograder.reports.score import score_report
 from autograder.results import printable
 from autograder.sandbox.client import Fallback
-from autograder.submissions.discover import Delivery, discover
+from autograder.submissions.discover import discover
 
 _MAX_CONCERNS = 20
 
@@ -58,12 +61,12 @@ def grade_class(assignment: Assignment, paths: list[Path], options: Options) -> 
     if absent := not_installed(assignment.master):
         print(f"The assignment lists packages that are not installed: {', '.join(absent)}.")
     if options.roster:
-        deliveries = _dated(deliveries, options.roster, assignment)
+        deliveries = dated(deliveries, options.roster, assignment)
     given = {delivery.student for delivery in deliveries}
     options.out.mkdir(parents=True, exist_ok=True)  # find out now if it cannot be
     with contextlib.closing(Gradebook(options.gradebook)) as gradebook, _progress() as bar:
         task = bar.add_task(name, total=len(deliveries))
-        graded = update(
+        reused = update(
             gradebook,
             job,
             Judges(job, options.jobs),
@@ -72,8 +75,13 @@ def grade_class(assignment: Assignment, paths: list[Path], options: Options) -> 
             progress=lambda: bar.advance(task),
         )
         # Grading one late student must not drop the rest of the class from the same folder.
-        reported = derive(gradebook, assignment, lambda s: s in given or has_page(options.out, s))
-    write_reports(reported, options.out)
+        shelf = Shelf(assignment, gradebook.files)
+        reported = derive(gradebook, shelf, lambda s: s in given or has_page(options.out, s))
+        write_reports(reported, options.out)
+        graded = replace(derive(gradebook, shelf, given.__contains__), reused=reused)
+        bar.stop()
+        if len(given) == 1:
+            print(text.score_report(score_report(graded, *given)), end="\n\n")
     return graded
 
 
@@ -88,9 +96,8 @@ def print_summary(graded: ClassResults, out: Path) -> None:
     scored = [each for each in graded.standings.values() if each.total is not None]
     if waiting := dict.fromkeys(question for each in scored for question in each.waiting):
         print(f"Waiting for a mark, and not in the totals: {', '.join(waiting)}.")
-        print("Fill in a copy of grades.csv, and give it to `autograder mark`.")
+        print("Mark them in `autograder serve`, or in a copy of grades.csv for `autograder mark`.")
     concerns = [(s, graded.standings[s], why) for s, why in words.concerns(graded).items()]
-    concerns.sort(key=lambda c: (c[1].total is not None, c[1].result.status == "graded"))
     if concerns:
         print("Needs a look:")
     for student, standing, why in concerns[:_MAX_CONCERNS]:
@@ -104,19 +111,7 @@ def print_summary(graded: ClassResults, out: Path) -> None:
 
 def print_attendance(roster: Roster, assignment: Assignment) -> None:
     matching = match_class(roster, results_that_count(assignment), assignment)
-    print_list("Did not submit", matching.absent)
-    print_unmatched(matching)
-
-
-def _dated(deliveries: list[Delivery], roster: Roster, assignment: Assignment) -> list[Delivery]:
-    """With the times from Moodle's worksheet, since its zip has none."""
-    origins = {each.student: each.origin for each in deliveries if each.origin.lms == roster.lms}
-    matching = match(roster, origins, assignment.settings.assignments[assignment.name].matches)
-    times = {student: moment(person.submitted) for person, student in matching.students.items()}
-    return [
-        replace(each, origin=replace(each.origin, time=each.origin.time or times.get(each.student)))
-        for each in deliveries
-    ]
+    say(summary.listed("Did not submit", matching.absent), summary.unmatched(matching))
 
 
 def _progress() -> Progress:

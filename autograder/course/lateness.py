@@ -38,14 +38,21 @@ class Deadline:
         """On the course's clock, so that a day ends at the same hour after the clocks change."""
         return time.astimezone(self.zone) if time.tzinfo else time.replace(tzinfo=self.zone)
 
-    def lateness(self, names: Iterable[str], time: datetime | None, *, suspect: bool) -> Lateness:
-        """`names` are what the student goes by. `suspect` is whether no time can mean late."""
+    def shown(self, time: datetime) -> str:
+        return f"{self.local(time):%Y-%m-%d %H:%M}"
+
+    def due_for(self, names: Iterable[str]) -> datetime | None:
+        """`names` are what the student goes by."""
         due = next((self.extensions[name] for name in names if name in self.extensions), self.due)
-        if not due:
+        return due and self.local(due)
+
+    def lateness(self, names: Iterable[str], time: datetime | None, *, suspect: bool) -> Lateness:
+        """`suspect` is whether no time can mean late."""
+        if not (due := self.due_for(names)):
             return Lateness()
         if not time:
             return Lateness(unknown=suspect and self.has_penalty)
-        delay = self.local(time).replace(second=0, microsecond=0) - self.local(due)
+        delay = self.local(time).replace(second=0, microsecond=0) - due
         if delay <= timedelta(minutes=self.late.grace_minutes or 0):
             return Lateness()
         days = math.ceil(delay / timedelta(days=1))

@@ -51,6 +51,10 @@ class Assignment:
         return self.master.path.parent == self.root / "reference" / self.name
 
     @property
+    def is_released(self) -> bool:
+        return self.handout.exists() or not self.is_in_course
+
+    @property
     def sources(self) -> list[Path]:
         """The files, other than the data, that say how it is graded."""
         if not self.is_in_course:

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,12 +14,13 @@ import yaml
 from autograder import notebook
 from autograder.errors import UserError
 from autograder.notebook import Cell, NotANotebook, Notebook
+from autograder.outline import Outline, Part, defined_in
 
 _MARKER = re.compile(r"#\s+(assignment\s+config|(?:begin|end)\s+\w+)", re.IGNORECASE)
 _FENCE = re.compile(r"^\s*```otter\s*\n(.*?)^\s*```\s*$", re.MULTILINE | re.DOTALL)
 _IGNORED = re.compile(r"(##\s*ignore\s*##|#\s*ignore)", re.IGNORECASE)
-_DEFINITION = re.compile(r"^(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
 _IMPORT = re.compile(r"^[ \t]*((?:import|from) (?:[^(\n]*\([^)]*\)|.*))", re.MULTILINE)
+_MIN_CUE = 12  # characters; a student might write a shorter line too
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Master:
     solution: Notebook | None = None  # without the cells that hold otter's tests
     questions: dict[str, dict[str, Any]] = field(default_factory=dict)  # their settings
     tests: dict[str, Any] | None = None  # otter's, unless `otter assign` has yet to make them
+    outline: Outline = field(default_factory=Outline)
 
     @property
     def libraries(self) -> list[str]:
@@ -72,7 +75,7 @@ def read(path: Path) -> Master:
     config: dict[str, Any] = {}
     questions: dict[str, dict[str, Any]] = {}
     kept: list[Cell] = []
-    defined: set[str] = set()
+    places: list[tuple[str, bool, Cell]] = []  # in which question, and whether in its solution
     block = question = ""
     has_tests = False
     for cell in _unfenced(cells):
@@ -86,18 +89,41 @@ def read(path: Path) -> Master:
                 questions[question] = settings
             case "end question":
                 kept.append(replace(cell, checks=(question,)))
+                question = ""
             case "":
                 has_tests |= block == "begin tests"
                 if block != "begin tests" and not _IGNORED.match(cell.source):
                     kept.append(cell)
-                if block == "begin solution" and cell.kind == "code":
-                    defined.update(map("".join, _DEFINITION.findall(cell.source)))
+                    places.append((question, block == "begin solution", cell))
             case other:
                 block = other
     solution = Notebook(tuple(kept))
     imports = imports_in(cell.source for cell in solution.code)
-    answers = frozenset({*questions, *defined})
-    return Master(path, config, answers, imports, solution, questions, None if has_tests else {})
+    outline = _outline(questions, places)
+    code = (cell.source for _, solves, cell in places if solves and cell.kind == "code")
+    answers = frozenset(questions).union(*map(defined_in, code))
+    tests = None if has_tests else dict[str, Any]()
+    return Master(path, config, answers, imports, solution, questions, tests, outline)
+
+
+def _outline(questions: dict[str, dict[str, Any]], places: list[tuple[str, bool, Cell]]) -> Outline:
+    def text(*wanted: object) -> str:
+        return "\n\n".join(c.source for *place, c in places if (*place, c.kind) == wanted)
+
+    parts = {
+        name: Part(
+            text(name, False, "markdown"),
+            text(name, True, "markdown"),
+            frozenset(defined_in(text(name, True, "code"))),
+            bool(settings.get("manual")),
+        )
+        for name, settings in questions.items()
+    }
+    given = [(q, c) for q, solves, c in places if not solves and (c.kind == "markdown" or not q)]
+    lines = {(line.strip(), q) for q, c in given for line in c.source.splitlines()}
+    counts = Counter(line for line, _ in lines)
+    cues = {line: q for line, q in lines if q and counts[line] == 1 and len(line) >= _MIN_CUE}
+    return Outline(parts, frozenset(cell.source.strip() for _, cell in given), cues)
 
 
 def imports_in(sources: Iterable[str]) -> dict[str, str]:

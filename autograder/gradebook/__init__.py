@@ -1,1 +1,1 @@
-"""The SQLite record of every attempt, result and mark, and the grades that follow from it."""
+"""The SQLite record of every attempt, result and decision, and the grades that follow from it."""

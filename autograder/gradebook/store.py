@@ -1,83 +1,31 @@
-"""The gradebook's tables. Each write is one transaction, so a kill leaves it whole."""
+"""Attempts, their files and their results."""
 
-import contextlib
 import functools
 import hashlib
-import sqlite3
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from autograder.errors import UserError
+from autograder.gradebook.accounts import Accounts
+from autograder.gradebook.database import Database, stamp
+from autograder.gradebook.database import Key as Key
+from autograder.gradebook.decisions import Decisions
+from autograder.gradebook.uploads import Uploads
 from autograder.results import Result, Rubric, Status, printable
 from autograder.submissions.origin import Origin
 
 FILENAME = "gradebook.sqlite"
 
-# One entry for each schema version. A released entry never changes: append the next.
-_MIGRATIONS = [
-    """
-    CREATE TABLE attempts (
-        id INTEGER PRIMARY KEY,
-        assignment TEXT NOT NULL,
-        student TEXT NOT NULL,
-        digest TEXT NOT NULL,
-        first_seen TEXT NOT NULL,
-        last_seen TEXT,  -- these three are set by each run of `grade` that finishes
-        fingerprint TEXT REFERENCES rubrics,
-        edition TEXT,
-        UNIQUE (assignment, student, digest)
-    );
-    CREATE TABLE origins (
-        attempt INTEGER NOT NULL REFERENCES attempts,
-        time TEXT NOT NULL,
-        origin TEXT NOT NULL,
-        PRIMARY KEY (attempt, time)
-    );
-    CREATE TABLE contents (digest TEXT PRIMARY KEY, content BLOB NOT NULL);
-    CREATE TABLE files (
-        attempt INTEGER NOT NULL REFERENCES attempts,
-        path TEXT NOT NULL,
-        digest TEXT NOT NULL REFERENCES contents,
-        PRIMARY KEY (attempt, path)
-    );
-    CREATE TABLE rubrics (fingerprint TEXT PRIMARY KEY, rubric TEXT NOT NULL);
-    CREATE TABLE results (
-        id INTEGER PRIMARY KEY,
-        attempt INTEGER NOT NULL REFERENCES attempts,
-        fingerprint TEXT NOT NULL REFERENCES rubrics,
-        graded TEXT NOT NULL,
-        status TEXT NOT NULL,
-        result TEXT NOT NULL
-    );
-    CREATE INDEX results_by_attempt ON results (attempt, fingerprint);
-    CREATE TABLE marks (
-        id INTEGER PRIMARY KEY,
-        attempt INTEGER NOT NULL REFERENCES attempts,
-        question TEXT NOT NULL,
-        points REAL NOT NULL,
-        comment TEXT NOT NULL,
-        marker TEXT NOT NULL,
-        marked TEXT NOT NULL
-    )
-    """
-]
 _RESULT = TypeAdapter(Result)
 _RUBRIC = TypeAdapter(Rubric)
 _ORIGIN = TypeAdapter(Origin)
 _ATTEMPT_ID = "SELECT id FROM attempts WHERE (assignment, student, digest) = (?, ?, ?)"
-
-Key = tuple[str, str, str]  # of an attempt: the assignment, the student and the files' digest
-
-
-@dataclass(frozen=True)
-class Mark:
-    points: float
-    comment: str = ""
+_LATEST_RESULT = """FROM results WHERE (attempt, results.fingerprint) = (a.id, a.fingerprint)
+    ORDER BY results.id DESC LIMIT 1"""
+_CACHED = 10_000
 
 
 @dataclass(frozen=True)
@@ -85,60 +33,74 @@ class Attempt:
     key: Key
     origin: Origin
     first_seen: datetime
-    seen: datetime  # when `grade` was last given it
-    result: Result | None  # None if the assignment has changed since it was graded
-    marks: Mapping[str, Mark]  # the newest for each question
+    seen: datetime  # when it was last handed in
+    edition: str | None  # of the assignment when it was graded, if it has been
+    result: int | None  # for `Gradebook.numbered_result`
 
 
 class Gradebook:
-    """One thread at a time may use it. Other processes wait their turn."""
-
     def __init__(self, path: Path) -> None:
-        path.touch(mode=0o600)  # grades are nobody else's business
-        self._db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
-        self.close = self._db.close
-        with contextlib.ExitStack() as failing:
-            failing.callback(self.close)
-            self._migrate(path)
-            failing.pop_all()
+        self.db = db = Database(path)
+        self.close = db.close
+        self.decisions, self.accounts, self.uploads = Decisions(db), Accounts(db), Uploads(db)
+        # A stored result never changes, and much of a class has the same one.
+        self._parse = functools.lru_cache(100)(_RESULT.validate_json)
+        self.numbered_result = functools.lru_cache(_CACHED)(self._numbered_result)
 
     def rubric(self, fingerprint: str) -> Rubric | None:
-        query = "SELECT rubric FROM rubrics WHERE fingerprint = ?"
-        row = self._db.execute(query, [fingerprint]).fetchone()
-        return _RUBRIC.validate_json(row[0]) if row else None
+        text = self.db.value("SELECT rubric FROM rubrics WHERE fingerprint = ?", [fingerprint])
+        return _RUBRIC.validate_json(text) if text else None
 
     def add_rubric(self, fingerprint: str, rubric: Rubric) -> None:
         text = _RUBRIC.dump_json(rubric).decode()
-        self._db.execute("INSERT OR IGNORE INTO rubrics VALUES (?, ?)", [fingerprint, text])
+        self.db.run("INSERT OR IGNORE INTO rubrics VALUES (?, ?)", [fingerprint, text])
 
     def result(self, assignment: str, student: str, digest: str, fingerprint: str) -> Result | None:
         """The latest for these files and this fingerprint, unless the grader failed at it."""
-        row = self._db.execute(
-            """SELECT result FROM results JOIN attempts ON attempts.id = attempt
+        number = self.db.value(
+            """SELECT max(results.id) FROM results JOIN attempts ON attempts.id = attempt
             WHERE (assignment, student, digest, results.fingerprint) = (?, ?, ?, ?)
-            AND status != ? ORDER BY results.id DESC LIMIT 1""",
+            AND status != ?""",
             [assignment, student, digest, fingerprint, Status.GRADER_ERROR],
-        ).fetchone()
-        return _RESULT.validate_json(row[0]) if row else None
+        )
+        return self.numbered_result(number) if number else None
+
+    def _numbered_result(self, number: int) -> Result:
+        return self._parse(self.db.value("SELECT result FROM results WHERE id = ?", [number]))
+
+    def add_attempt(self, attempt: Key, files: Mapping[str, bytes]) -> int:
+        run = self.db.run
+        with self.db.transaction():
+            if number := self.db.value(_ATTEMPT_ID, attempt):
+                return int(number)
+            run(
+                "INSERT INTO attempts (assignment, student, digest, first_seen) VALUES (?,?,?,?)",
+                [*attempt, stamp()],
+            )
+            number = self.db.value(_ATTEMPT_ID, attempt)
+            for path, content in files.items():
+                digest = hashlib.sha256(content).hexdigest()
+                run("INSERT OR IGNORE INTO contents VALUES (?, ?)", [digest, content])
+                run("INSERT OR IGNORE INTO files VALUES (?,?,?)", [number, printable(path), digest])
+            return int(number)
 
     def add_result(
         self, attempt: Key, files: Mapping[str, bytes], fingerprint: str, result: Result
     ) -> None:
-        now = _now()
-        with self._transaction():
-            run = self._db.execute
-            run(
-                """INSERT OR IGNORE INTO attempts (assignment, student, digest, first_seen)
-                VALUES (?, ?, ?, ?)""",
-                [*attempt, now],
-            )
-            (key,) = run(_ATTEMPT_ID, attempt).fetchone()
-            for path, content in files.items():
-                digest = hashlib.sha256(content).hexdigest()
-                run("INSERT OR IGNORE INTO contents VALUES (?, ?)", [digest, content])
-                run("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", [key, printable(path), digest])
-            row = key, fingerprint, now, result.status, _RESULT.dump_json(result).decode()
-            run("INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?)", row)
+        row = fingerprint, stamp(), result.status, _RESULT.dump_json(result).decode()
+        with self.db.transaction():
+            number = self.add_attempt(attempt, files)
+            self.db.run("INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?)", [number, *row])
+
+    def hand_in(self, delivered: Iterable[tuple[Key, Origin]]) -> None:
+        """From now on these attempts can count, even before they have a result."""
+        now = stamp()
+        with self.db.transaction():
+            for key, origin in delivered:
+                number, text = self.db.value(_ATTEMPT_ID, key), _ORIGIN.dump_json(origin).decode()
+                self.db.run("UPDATE attempts SET last_seen = ? WHERE id = ?", [now, number])
+                row = number, str(origin.time or ""), text
+                self.db.run("INSERT OR REPLACE INTO origins VALUES (?, ?, ?)", row)
 
     def finish_run(
         self,
@@ -152,95 +114,56 @@ class Gradebook:
         `edition` is the fingerprint less the command's options. Results of one edition belong
         in one gradebook column, even if somebody was given a longer time limit.
         """
-        now, keys = _now(), [key for key, _ in delivered]
-        with self._transaction():
-            run = self._db.executemany
-            run(
-                f"UPDATE attempts SET fingerprint = ?, edition = ? WHERE id = ({_ATTEMPT_ID})",
-                [(fingerprint, edition, *key) for key in (*keys, *regraded)],
-            )
-            run(
-                f"UPDATE attempts SET last_seen = ? WHERE id = ({_ATTEMPT_ID})",
-                [(now, *key) for key in keys],
-            )
-            run(
-                f"INSERT OR REPLACE INTO origins VALUES (({_ATTEMPT_ID}), ?, ?)",
-                [(*key, str(o.time or ""), _ORIGIN.dump_json(o).decode()) for key, o in delivered],
-            )
+        with self.db.transaction():
+            self.hand_in(delivered)
+            for key in (*(key for key, _ in delivered), *regraded):
+                self.db.run(
+                    f"UPDATE attempts SET fingerprint = ?, edition = ? WHERE id = ({_ATTEMPT_ID})",
+                    [fingerprint, edition, *key],
+                )
 
     def last_run(self, assignment: str) -> tuple[Rubric, str] | None:
         """Its rubric and edition."""
-        row = self._db.execute(
-            """SELECT rubric, edition FROM attempts JOIN rubrics USING (fingerprint)
-            WHERE assignment = ? ORDER BY last_seen DESC LIMIT 1""",
+        rows = self.db.run(
+            """SELECT fingerprint, edition FROM attempts
+            WHERE assignment = ? AND fingerprint NOT NULL ORDER BY last_seen DESC LIMIT 1""",
             [assignment],
-        ).fetchone()
-        return (_RUBRIC.validate_json(row[0]), row[1]) if row else None
+        )
+        rubric = self.rubric(rows[0][0]) if rows else None
+        return (rubric, rows[0][1]) if rubric else None
 
-    def attempts(self, assignment: str, edition: str) -> list[Attempt]:
+    def attempts(self, assignment: str, student: str | None = None) -> list[Attempt]:
         """By student. Files that came with a time and also without one are listed with it."""
-        marks = self._marks(assignment)
-        parse = functools.cache(_RESULT.validate_json)  # much of a class has the same result
-        rows = self._db.execute(
-            """SELECT id, student, digest, origin, first_seen, last_seen, (
-                SELECT result FROM results
-                WHERE (attempt, results.fingerprint, edition) = (a.id, a.fingerprint, ?)
-                ORDER BY results.id DESC LIMIT 1
-            ) FROM attempts AS a JOIN origins ON attempt = a.id
-            WHERE assignment = ?
+        rows = self.db.run(
+            f"""SELECT student, digest, origin, first_seen, last_seen, edition,
+                (SELECT id {_LATEST_RESULT})
+            FROM attempts AS a JOIN origins ON attempt = a.id
+            WHERE assignment = ? AND student = coalesce(?, student)
             AND (time != '' OR (SELECT count(*) FROM origins WHERE attempt = a.id) = 1)
             ORDER BY student""",
-            [edition, assignment],
+            [assignment, student],
         )
+        moment = datetime.fromisoformat
         return [
-            Attempt(
-                (assignment, student, digest),
-                _ORIGIN.validate_json(origin),
-                datetime.fromisoformat(first_seen),
-                datetime.fromisoformat(seen),
-                parse(result) if result else None,
-                marks.get(number, {}),
-            )
-            for number, student, digest, origin, first_seen, seen, result in rows
+            Attempt((assignment, who, digest), _origin(origin), moment(first), moment(last), *rest)
+            for who, digest, origin, first, last, *rest in rows
         ]
+
+    def ungraded(self, assignment: str, edition: str, *, or_failed: bool = False) -> list[Key]:
+        """Handed in, with no result of this edition. The newest come first."""
+        return self.db.run(
+            f"""SELECT assignment, student, digest FROM attempts AS a
+            WHERE assignment = ? AND last_seen NOT NULL
+            AND (edition IS NOT ? OR (? AND (SELECT status {_LATEST_RESULT}) = ?))
+            ORDER BY last_seen DESC""",
+            [assignment, edition, or_failed, Status.GRADER_ERROR],
+        )
 
     def files(self, attempt: Key) -> dict[str, bytes]:
         query = "SELECT path, content FROM files JOIN contents USING (digest) WHERE attempt ="
-        return dict(self._db.execute(f"{query} ({_ATTEMPT_ID})", attempt))
-
-    def add_marks(self, marks: Iterable[tuple[Key, str, Mark]], marker: str) -> None:
-        """Each is for an attempt and a question. Earlier marks stay on record."""
-        rows = [(*key, question, m.points, m.comment, marker, _now()) for key, question, m in marks]
-        with self._transaction():
-            query = f"INSERT INTO marks VALUES (NULL, ({_ATTEMPT_ID}), ?, ?, ?, ?, ?)"
-            self._db.executemany(query, rows)
-
-    def _marks(self, assignment: str) -> dict[int, dict[str, Mark]]:
-        marks: dict[int, dict[str, Mark]] = defaultdict(dict)
-        for attempt, question, points, comment in self._db.execute(
-            """SELECT attempt, question, points, comment FROM marks
-            JOIN attempts ON attempts.id = attempt WHERE assignment = ? ORDER BY marks.id""",
-            [assignment],
-        ):
-            marks[attempt][question] = Mark(points, comment)
-        return marks
-
-    @contextlib.contextmanager
-    def _transaction(self) -> Iterator[None]:
-        self._db.execute("BEGIN IMMEDIATE")
-        with self._db:
-            yield
-
-    def _migrate(self, path: Path) -> None:
-        with self._transaction():
-            (version,) = self._db.execute("PRAGMA user_version").fetchone()
-            if version > len(_MIGRATIONS):
-                raise UserError(f"{path} was written by a newer autograder. Upgrade this one.")
-            for reached, script in enumerate(_MIGRATIONS[version:], version + 1):
-                for statement in script.split(";"):
-                    self._db.execute(statement)
-                self._db.execute(f"PRAGMA user_version = {reached}")
+        return dict(self.db.run(f"{query} ({_ATTEMPT_ID})", attempt))
 
 
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="microseconds")
+@functools.lru_cache(_CACHED)
+def _origin(text: str) -> Origin:
+    return _ORIGIN.validate_json(text)

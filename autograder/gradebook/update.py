@@ -4,16 +4,59 @@ import contextlib
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import replace
 
 from autograder.batch.fingerprint import fingerprint
 from autograder.batch.judges import Job, Panel
-from autograder.gradebook.standing import ClassResults, derive
 from autograder.gradebook.store import Gradebook, Key
 from autograder.results import Result, printable
 from autograder.submissions import submission
 from autograder.submissions.discover import Delivery
 from autograder.submissions.sources import Unusable
+from autograder.submissions.submission import Files
+
+
+class Grading:
+    """Grades attempts and stores each result as it comes. Any number of threads may use it."""
+
+    def __init__(self, gradebook: Gradebook, job: Job, judges: Panel) -> None:
+        self.version = fingerprint(job)
+        self.is_closed = False
+        self._gradebook, self._assignment, self._judges = gradebook, job.assignment, judges
+        self._turns = threading.Semaphore(judges.width)  # other threads read and store meanwhile
+
+    def close(self) -> None:
+        """What is being graded is dropped, rather than stored as a failure."""
+        self.is_closed = True
+        self._judges.close()
+
+    def prepare(self) -> None:
+        if not self._gradebook.rubric(self.version):
+            self._gradebook.add_rubric(self.version, self._judges.rubric())
+
+    def unpack(self, delivery: Delivery) -> tuple[Key, Files, Result | None]:
+        """With its result, if it cannot even be unpacked."""
+        try:
+            files, result = submission.unpack(delivery), None
+        except Unusable as flaw:
+            files, result = {}, _no_score(flaw)
+        return (self._assignment.name, delivery.student, submission.digest(files)), files, result
+
+    def settle(self, key: Key, files: Files | None = None, result: Result | None = None) -> bool:
+        """See that it has a result. Returns whether it had that already."""
+        stored = self._gradebook.result(*key, self.version)
+        if stored and result in (None, stored):
+            return True
+        files = self._gradebook.files(key) if files is None else files
+        try:
+            if not result:
+                work = submission.choose(files, self._assignment.brief)
+                with self._turns:
+                    result = self._judges.grade(work)
+        except Unusable as flaw:
+            result = _no_score(flaw)
+        if not self.is_closed:
+            self._gradebook.add_result(key, files, self.version, result)
+        return False
 
 
 def update(
@@ -24,63 +67,34 @@ def update(
     *,
     edition: str,
     progress: Callable[[], None],
-) -> ClassResults:
-    assignment, version = job.assignment, fingerprint(job)
-    cores = threading.Semaphore(judges.width)  # the other threads read and store meanwhile
-    name, students = assignment.name, {delivery.student for delivery in deliveries}
-    lock, stopping = threading.Lock(), threading.Event()
-
-    def settle(key: Key, files: submission.Files, result: Result | None = None) -> bool:
-        """Whether the gradebook had the result already."""
-        with lock:
-            stored = gradebook.result(*key, version)
-        if stored and result in (None, stored):
-            return True
-        try:
-            if not result:
-                work = submission.choose(files, assignment.brief)
-                with cores:
-                    result = judges.grade(work)
-        except Unusable as flaw:
-            result = _no_score(flaw)
-        with lock:
-            if not stopping.is_set():
-                gradebook.add_result(key, files, version, result)
-        return False
+) -> int:
+    """Returns how many of the results were there already."""
+    name, students = job.assignment.name, {delivery.student for delivery in deliveries}
+    grading = Grading(gradebook, job, judges)
 
     def receive(delivery: Delivery) -> tuple[Key, bool]:
-        try:
-            files, result = submission.unpack(delivery), None
-        except Unusable as flaw:
-            files, result = {}, _no_score(flaw)
-        key = name, delivery.student, submission.digest(files)
-        return key, settle(key, files, result)
-
-    def regrade(key: Key) -> None:
-        with lock:
-            files = gradebook.files(key)
-        settle(key, files)
+        key, files, result = grading.unpack(delivery)
+        return key, grading.settle(key, files, result)
 
     # The judges close first, which frees the threads that are waiting for them.
-    with ThreadPoolExecutor(judges.width + 2) as pool, contextlib.closing(judges):
+    with ThreadPoolExecutor(judges.width + 2) as pool, contextlib.closing(grading):
         try:
-            gradebook.add_rubric(version, gradebook.rubric(version) or judges.rubric())
+            grading.prepare()
             futures = [pool.submit(receive, delivery) for delivery in deliveries]
             for future in as_completed(futures):
                 future.result()
                 progress()
             keys, reused = zip(*(future.result() for future in futures), strict=True)
             rivals: list[Key] = []  # earlier attempts, which this download may no longer hold
-            if assignment.settings.assignments[name].attempt == "best":
-                earlier = {each.key for each in gradebook.attempts(name, edition)}.difference(keys)
+            if job.assignment.settings.assignments[name].attempt == "best":
+                earlier = {each.key for each in gradebook.attempts(name)}.difference(keys)
                 rivals = [key for key in earlier if key[1] in students]
-                list(pool.map(regrade, rivals))
+                list(pool.map(grading.settle, rivals))
         finally:
-            stopping.set()
             pool.shutdown(wait=False, cancel_futures=True)
     origins = [(key, delivery.origin) for key, delivery in zip(keys, deliveries, strict=True)]
-    gradebook.finish_run(origins, rivals, version, edition)
-    return replace(derive(gradebook, assignment, students.__contains__), reused=sum(reused))
+    gradebook.finish_run(origins, rivals, grading.version, edition)
+    return sum(reused)
 
 
 def _no_score(flaw: Unusable) -> Result:

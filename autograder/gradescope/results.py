@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from autograder.results import Failure, Result, Rubric, Verdict
+from autograder.reports import text
+from autograder.results import Result, Rubric
 
 
 def without_score(reason: str, *, is_ours: bool) -> dict[str, Any]:
@@ -24,7 +25,8 @@ def with_score(
         "name": "Public Tests",
         "visibility": "visible",
         "status": "failed" if any(each.failure for each in public.verdicts) else "passed",
-        "output": "\n\n".join([*map(_text, public.verdicts), *errors]) or "Your notebook ran.",
+        "output": "\n\n".join([*map(text.verdict, public.verdicts), *errors])
+        or "Your notebook ran.",
     }
     questions = [
         {
@@ -32,7 +34,9 @@ def with_score(
             "score": result.score(question),
             "max_score": rubric.maximum(question),
             "visibility": visibility,
-            "output": "\n\n".join(_text(v) for v in result.verdicts if v.test.question == question),
+            "output": "\n\n".join(
+                text.verdict(v) for v in result.verdicts if v.test.question == question
+            ),
         }
         for question in rubric.questions
     ]
@@ -42,19 +46,3 @@ def with_score(
         "test_output_format": "text",
         "stdout_visibility": "hidden",
     }
-
-
-def _text(verdict: Verdict) -> str:
-    heading = f"{'Failed' if verdict.failure else 'Passed'}: {verdict.test.title}"
-    details = _details(verdict.failure) if verdict.failure else []
-    return "\n  ".join(filter(None, [heading, *details, verdict.remark]))
-
-
-def _details(failure: Failure) -> list[str]:
-    rows = [("Call", failure.call), *failure.inputs]
-    rows += [("Came back", failure.got), ("Expected", failure.expected)]
-    lines = [failure.hint, failure.message, *(f"{name}: {text}" for name, text in rows if text)]
-    if (problem := failure.problem) and problem.frames:
-        lines += [f"Cell {each.cell}, line {each.line}: {each.code}" for each in problem.frames]
-        lines.append(problem.message)
-    return lines

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.errors import UserError
+from autograder.gradebook.decisions import MAX_COMMENT, Decision
 from autograder.gradebook.standing import ClassResults, Standing
-from autograder.gradebook.store import Key, Mark
 from autograder.lms.interface import has
 from autograder.lms.names import without_zeros
 from autograder.lms.sheet import Row, Sheet, cell, number, read_sheet
@@ -15,7 +16,7 @@ from autograder.reports.words import points
 from autograder.results import Test, printable
 
 
-def read_marks(path: Path, graded: ClassResults) -> list[tuple[Key, str, Mark]]:
+def read_marks(path: Path, graded: ClassResults, marker: str) -> list[Decision]:
     """Those that are new or changed. One fault in the sheet stops them all."""
     if not graded.rubric.manual:
         raise UserError(f"{graded.title} has no questions that are marked by hand.")
@@ -23,7 +24,7 @@ def read_marks(path: Path, graded: ClassResults) -> list[tuple[Key, str, Mark]]:
     questions = list(_questions(sheet, graded))
     saved = path.stat().st_mtime + 1  # some file systems keep whole seconds
     by_cell = _by_cell(graded)
-    marks: dict[tuple[Key, str], Mark] = {}
+    marks: dict[tuple[str, str], Decision] = {}
     faults = []
     for line, row in sheet.rows.items():
         student = cell(row, sheet.column("student"))
@@ -50,12 +51,15 @@ def read_marks(path: Path, graded: ClassResults) -> list[tuple[Key, str, Mark]]:
                 )
             else:
                 mark = _mark(standing, question, value, None if comments is None else comment)
-                if marks.setdefault((standing.key, question.question), mark) != mark:
+                if marks.setdefault((mark.student, mark.question), mark) != mark:
                     faults.append(f"{where}: `{student}` has another mark further up. Keep one.")
     if faults:
         raise UserError("\n".join([*map(printable, faults), "No marks were stored."]))
-    stored = {each.key: each.marks for each in graded.standings.values()}
-    return [(key, q, mark) for (key, q), mark in marks.items() if stored[key].get(q) != mark]
+    news = (each for each in marks.values() if graded.standings[each.student].is_changed_by(each))
+    return [
+        replace(each, reason=f"Entered from {printable(path.name)}.", marker=marker)
+        for each in news
+    ]
 
 
 def _by_cell(graded: ClassResults) -> dict[str, Standing]:
@@ -96,8 +100,9 @@ def _is_superseded(sheet: Sheet, saved: float, row: Row, standing: Standing) -> 
     return any(score not in (None, standing.score(q)) for q, score in shown.items())
 
 
-def _mark(standing: Standing, question: Test, value: float, comment: str | None) -> Mark:
+def _mark(standing: Standing, question: Test, value: float, comment: str | None) -> Decision:
     """grades.csv has no comments, so a sheet without their column leaves them as they are."""
     if comment is None:
-        comment = standing.marks.get(question.question, Mark(0)).comment
-    return Mark(value, printable(comment, 10_000))
+        comment = standing.marks.get(question.question, Decision("mark")).comment
+    comment = printable(comment, MAX_COMMENT)
+    return Decision("mark", *standing.key[1:], question.question, value, comment)

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from autograder.course.layout import Assignment
 from autograder.gradebook.standing import ClassResults
 from autograder.lms.interface import Person, Roster
 from autograder.lms.names import spellings, squash, without_zeros
-from autograder.submissions.origin import Origin
+from autograder.lms.sheet import moment
+from autograder.submissions.discover import Delivery
+from autograder.submissions.origin import WEB, Origin
 
 # Their downloads carry ids that mean the same elsewhere. The others' are the LMS's own numbers.
 _PORTABLE_IDS = "blackboard", "gradescope"
@@ -62,6 +64,17 @@ def match(
     return Matching(students, absent, unmatched, groups)
 
 
+def dated(deliveries: list[Delivery], roster: Roster, assignment: Assignment) -> list[Delivery]:
+    """With the times from Moodle's worksheet, since its zip has none."""
+    origins = {each.student: each.origin for each in deliveries if each.origin.lms == roster.lms}
+    matching = match(roster, origins, assignment.settings.assignments[assignment.name].matches)
+    times = {student: moment(person.submitted) for person, student in matching.students.items()}
+    return [
+        replace(each, origin=replace(each.origin, time=each.origin.time or times.get(each.student)))
+        for each in deliveries
+    ]
+
+
 def _one(candidates: list[Person]) -> Person:
     if not candidates:
         raise _NoMatch("matches nobody")
@@ -94,6 +107,9 @@ class _Index:
                 return [person for person in found if _is_participant(origin, person)]
             if found or origin.lms not in _PORTABLE_IDS:
                 return found
+        if origin.lms == WEB:  # its other ids may be one LMS's own numbers, so the name must fit
+            named, known = self.by_name(origin.name), self.by_id(origin.ids)
+            return self.by_id([student]) or [each for each in named if each in known] or named
         if origin.lms in _PORTABLE_IDS and self._ids:
             return self.by_id(origin.ids)
         if origin.lms:

@@ -45,7 +45,7 @@ def plan(
         raise UserError(
             f"`{column.header}` does not say what it is out of. Give that, like --out-of 100."
         )
-    out_of = graded.rubric.out_of + sum(each.points for each in graded.rubric.manual)
+    out_of = graded.rubric.out_of_when_marked
     if not out_of:
         raise UserError(f"{graded.title} has no points to give.")
     if zero_missing and (doubts := [*matching.unmatched, *matching.groups]):
@@ -63,8 +63,7 @@ def plan(
         elif person.is_locked:
             left_out["locked in the LMS"].append(person)
         elif standing and not standing.is_final:
-            is_waiting = standing.waiting and standing.total is not None
-            left_out["waiting for a mark" if is_waiting else standing.status].append(person)
+            left_out[standing.obstacle].append(person)
         elif standing and _sent_again(person, standing):
             left_out["with newer work than was graded"].append(person)
         elif standing and standing.penalty and _goes_by(person, graded.unused_extensions):

@@ -1,1 +1,1 @@
-"""Results rendered for people: grades.csv, feedback pages and the class report."""
+"""Results rendered for people: grades.csv, score reports and the class report."""

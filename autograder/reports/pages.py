@@ -1,15 +1,15 @@
-"""The feedback pages and the class report: each one file, with nothing loaded from elsewhere."""
+"""The templates, and the two reports: each one file, with nothing loaded from elsewhere."""
 
 import hashlib
 import re
 import statistics
-from collections import Counter
 
 import jinja2
-from markupsafe import Markup, escape
 
 from autograder.gradebook.standing import ClassResults
-from autograder.reports import words
+from autograder.reports import markup, words
+from autograder.reports.insight import insight
+from autograder.reports.score import score_report
 
 _UNSAFE_IN_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]|^\.')
 _MAX_NAME_BYTES = 200
@@ -28,34 +28,18 @@ def safe_name(stem: str, suffix: str) -> str:
 
 
 def feedback(graded: ClassResults, student: str) -> bytes:
-    template = _TEMPLATES.get_template("feedback.html")
-    standing = graded.standings[student]
-    page = template.render(
-        graded=graded, student=student, standing=standing, result=standing.result
-    )
-    return page.encode()
+    return render("feedback.html", report=score_report(graded, student))
 
 
 def class_report(graded: ClassResults) -> bytes:
-    results = graded.results.values()
-    scores = graded.totals
-    page = _TEMPLATES.get_template("report.html").render(
-        graded=graded,
-        scored=len(scores),
-        median=statistics.median(scores) if scores else None,
-        passes=Counter(v.test.id for result in results for v in result.verdicts if not v.failure),
-        concerns=words.concerns(graded),
-        tally=words.tally(results),
-    )
-    return page.encode()
+    return render("report.html", graded=graded)
 
 
-def _prose(text: str) -> Markup:
-    """Escaped, with `backticks` set as code."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+def render(template: str, **values: object) -> bytes:
+    return TEMPLATES.get_template(template).render(values).encode(errors="replace")
 
 
-_TEMPLATES = jinja2.Environment(
+TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("autograder.reports"),
     autoescape=True,
     auto_reload=False,
@@ -63,10 +47,14 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     undefined=jinja2.StrictUndefined,
 )
-_TEMPLATES.filters.update(
-    points=words.points,
+TEMPLATES.globals.update(words=words, insight=insight)
+TEMPLATES.filters.update(
     counted=words.counted,
-    note=words.note,
-    prose=_prose,
     feedback_name=feedback_name,
+    markdown=markup.markdown,
+    median=statistics.median,
+    points=words.points,
+    prose=markup.prose,
+    remark=markup.remark,
+    lines=markup.lines,
 )

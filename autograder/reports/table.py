@@ -6,13 +6,13 @@ from collections.abc import Iterable
 
 from autograder.gradebook.standing import ClassResults, Standing
 from autograder.reports.words import points
-from autograder.results import Rubric, printable
+from autograder.results import printable
 
 Rows = list[list[str | float | None]]
 
 
 def grades_csv(graded: ClassResults) -> bytes:
-    questions = _questions(graded.rubric)
+    questions = graded.rubric.all_questions
     ours = "student", "total", "max", "status"  # which an otter question is free to be called
     titles = [f"{name} (question)" if name in ours else name for name in questions]
     rows: Rows = [[ours[0], *titles, *ours[1:]]]
@@ -23,7 +23,7 @@ def grades_csv(graded: ClassResults) -> bytes:
 
 def breakdown(graded: ClassResults, absent: Iterable[str] = ()) -> Rows:
     """`absent` are on the roster, and sent nothing."""
-    questions = _questions(graded.rubric)
+    questions = graded.rubric.all_questions
     who = ["student", "name", "id", "submitted", "attempts", "days late"]
     rows: Rows = [[*who, *questions, "earned", "late penalty", "total", "max", "status"]]
     for student, each in graded.standings.items():
@@ -66,10 +66,6 @@ def as_xlsx(rows: Rows) -> bytes:
 def as_text(cell: str) -> str:
     """A spreadsheet would run a cell that begins like a formula. `--` is otter's, and is none."""
     return f"'{cell}" if cell != "--" and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
-
-
-def _questions(rubric: Rubric) -> list[str]:
-    return list(dict.fromkeys([*rubric.questions, *(each.question for each in rubric.manual)]))
 
 
 def _outcome(standing: Standing) -> tuple[float | None, float, str]:

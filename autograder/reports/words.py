@@ -1,10 +1,11 @@
 """The sentences that the terminal summary and the pages share."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from autograder.gradebook.standing import ClassResults, Standing
-from autograder.results import Note, Result, Status
+from autograder.gradebook.decisions import TOTAL
+from autograder.gradebook.standing import QUEUED, ClassResults, Standing
+from autograder.results import Failure, Note, Result, Status, Verdict
 
 _FOR_STUDENT = {
     "data": "`{}` was read from a path or address that the grader cannot reach, "
@@ -36,6 +37,23 @@ def note(note: Note) -> str:
     return _FOR_STUDENT[note.kind].format(note.subject)
 
 
+def evidence(failure: Failure) -> list[tuple[str, str]]:
+    """The labelled values that go with its message."""
+    is_call = "(" in failure.call
+    rows = [("Call" if is_call else "Name", failure.call), *failure.inputs]
+    rows += [("Printed", failure.printed), ("Came back" if is_call else "Value", failure.got)]
+    rows += [("Compared", failure.compared), ("Expected", failure.expected)]
+    return [(label, value) for label, value in rows if value]
+
+
+def repeats(verdicts: Iterable[Verdict]) -> Iterator[tuple[Verdict, bool]]:
+    """Each, with whether it failed just as the one before it did."""
+    before = None
+    for verdict in verdicts:
+        yield verdict, bool(before) and verdict.failure == before
+        before = verdict.failure
+
+
 def tally(results: Iterable[Result]) -> list[str]:
     """What the class's notebooks asked for and did not get, commonest first."""
     counts = Counter(note for result in results for note in result.notes)
@@ -46,12 +64,23 @@ def tally(results: Iterable[Result]) -> list[str]:
 
 
 def concerns(graded: ClassResults) -> dict[str, str]:
-    """The students whose submissions an instructor should look at, and why."""
-    return {student: why for student, each in graded.standings.items() if (why := _concern(each))}
+    """The students whose submissions an instructor should look at, and why. Worst first."""
+    found = [(each, why) for each in graded.standings.values() if (why := concern(each))]
+    found.sort(key=lambda c: (c[0].total is not None, c[0].result.status is Status.GRADED))
+    return {standing.key[1]: why for standing, why in found}
 
 
-def _concern(standing: Standing) -> str:
+def concern(standing: Standing) -> str:
     result = standing.result
+    if TOTAL in standing.overrides or result is QUEUED:
+        return ""
+    for doubt in standing.doubts if standing.total is not None else ():
+        what = "The submission" if doubt.question == TOTAL else f"`{doubt.question}`"
+        return f"{what} has changed since its {doubt.kind} of {points(doubt.points)}."
+    for question, override in standing.overrides.items():
+        score = result.score(question)
+        if score not in (None, override.tested) and (score or 0) > override.points:
+            return f"The tests now give `{question}` {points(score)}, more than its override."
     if standing.total is not None and standing.lateness.unknown:
         return _HOW_TO_DATE.get(standing.origin.lms, "The time in its file name cannot be read.")
     if result.status is Status.REVIEW:
@@ -60,7 +89,7 @@ def _concern(standing: Standing) -> str:
         return place + problem.message
     if result.status is not Status.GRADED:
         return result.reason
-    if result.score() == 0:
+    if standing.tested() == 0:
         failures = [verdict.failure for verdict in result.verdicts if verdict.failure]
         return f"No points. {failures[0].message}" if failures else ""
     return ""

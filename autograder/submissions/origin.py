@@ -7,6 +7,8 @@ from pathlib import PurePosixPath
 
 from autograder.submissions.sources import Entry
 
+WEB = "web"  # in place of an LMS, for an upload to `serve`
+
 
 @dataclass(frozen=True)
 class Origin:

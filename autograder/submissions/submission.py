@@ -23,6 +23,7 @@ Files = dict[str, bytes]
 class Submission:
     notebook: Notebook
     files: Files  # what came with it, by the path from the notebook
+    saved: bytes = b""  # the notebook's own file, with the outputs that grading ignores
 
 
 def unpack(delivery: Delivery) -> Files:
@@ -78,9 +79,8 @@ def choose(files: Files, brief: Brief) -> Submission:
     beside = {
         os.path.relpath(f"/{path}", f"/{folder}"): files[path] for path in files if path != name
     }
-    return Submission(
-        found, {path: beside[path] for path in beside if not path.startswith("../..")}
-    )
+    near = {path: content for path, content in beside.items() if not path.startswith("../..")}
+    return Submission(found, near, files[name])
 
 
 def _without_zips(entries: list[Entry]) -> list[Entry]:

@@ -6,8 +6,9 @@ import openpyxl
 import pytest
 
 import kit
-from autograder.cli.export import Request, export
+from autograder.cli.export import write_export
 from autograder.errors import UserError
+from autograder.lms.export import Request
 from autograder.submissions.origin import Origin
 from lms_kit import UNREADABLE, WITH_ESSAY, Sent, configure, from_canvas, record, rows
 
@@ -26,7 +27,7 @@ DUE = "due: 2026-03-02 12:00"
 def upload(assignment, gradebook=GRADEBOOK, to="canvas", **options):
     """Each row's grade, by its second cell."""
     roster, out = kit.write(assignment.root / "roster.csv", gradebook), assignment.root / "up.csv"
-    export(to, Request(assignment, roster, out=out, **options))
+    write_export(to, Request(assignment, roster, **options), out)
     return {row[1]: row[-1] for row in rows(out.read_bytes())[1:]}
 
 
@@ -92,8 +93,8 @@ def test_an_extension_under_a_name_from_the_roster_is_not_overlooked(tmp_path, c
 
 def test_the_roster_is_never_overwritten(tmp_path):
     roster = kit.write(tmp_path / "roster.csv", GRADEBOOK)
-    request = Request(record(tmp_path, [ZOE]), roster, out=roster)
-    pytest.raises(UserError, export, "canvas", request).match("is the roster")
+    request = Request(record(tmp_path, [ZOE]), roster)
+    pytest.raises(UserError, write_export, "canvas", request, roster).match("is the roster")
     assert roster.read_text() == GRADEBOOK
 
 
@@ -102,7 +103,7 @@ def test_the_roster_is_never_overwritten(tmp_path):
     [("canvass", "Did you mean `canvas`"), ("moodle", "give it as --roster"), ("csv", "Nobody has been graded")],
 )  # fmt: skip
 def test_what_is_missing_is_named(tmp_path, to, message):
-    pytest.raises(UserError, export, to, Request(configure(tmp_path))).match(message)
+    pytest.raises(UserError, write_export, to, Request(configure(tmp_path))).match(message)
 
 
 def test_the_breakdown_keeps_text_as_text(tmp_path):
@@ -110,7 +111,7 @@ def test_the_breakdown_keeps_text_as_text(tmp_path):
     assignment = record(tmp_path, [Sent("007", 8, origin)], DUE, "late: {percent_per_day: 10}")
     roster = kit.write(tmp_path / "roster.csv", "username\n007\n@bo\n")
     for to in "csv", "xlsx":
-        export(to, Request(assignment, roster, out=tmp_path))
+        write_export(to, Request(assignment, roster), tmp_path)
     assert (tmp_path / "breakdown.csv").read_text().splitlines() == [
         "student,name,id,submitted,attempts,days late,q,earned,late penalty,total,max,status",
         "007,'=1+1,007,2026-03-03 13:00,1,2,8,8,2,6,10,graded",

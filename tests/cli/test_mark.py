@@ -5,10 +5,11 @@ import sqlite3
 import pytest
 
 import kit
-from autograder.cli.export import Request, export
+from autograder.cli.export import write_export
 from autograder.cli.mark import mark_class
 from autograder.errors import UserError
-from autograder.gradebook.standing import results_that_count
+from autograder.gradebook.derive import results_that_count
+from autograder.lms.export import Request
 from autograder.results import Rubric
 from lms_kit import TESTS, WITH_ESSAY, Sent, record, rows
 
@@ -40,7 +41,9 @@ def test_marks_reach_totals_feedback_and_exports(assignment, tmp_path):
     roster = (
         "Username,hw Points Grade <Numeric MaxPoints:30>,End-of-Line Indicator\n#ann,,#\n#-bo,,#"
     )
-    export("brightspace", Request(assignment, kit.write(tmp_path / "r.csv", roster), out=tmp_path))
+    write_export(
+        "brightspace", Request(assignment, kit.write(tmp_path / "r.csv", roster)), tmp_path
+    )
     assert rows((tmp_path / "brightspace-upload.csv").read_bytes())[1:] == [["#ann", "23", "#"]]
 
 
@@ -49,7 +52,7 @@ def test_a_new_mark_is_added_and_a_blank_changes_nothing(assignment, tmp_path):
         table = mark(assignment, f"student,essay,essay {cells}")
     assert table[-1] == "ann,8,0,8,15,graded"
     with contextlib.closing(sqlite3.connect(tmp_path / "gradebook.sqlite")) as db:
-        kept = db.execute("SELECT points, comment FROM marks").fetchall()
+        kept = db.execute("SELECT points, comment FROM decisions").fetchall()
     assert kept == [(2, "Thin"), (0, "Thin")]
 
 

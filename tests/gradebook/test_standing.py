@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 import kit
-from autograder.gradebook.standing import results_that_count
+from autograder.gradebook.derive import results_that_count
 from autograder.results import Result, Status
 from autograder.submissions.origin import Origin
 from lms_kit import UNREADABLE, Sent, configure, derived, from_canvas, record

@@ -1,12 +1,15 @@
 import contextlib
 import sqlite3
+from pathlib import Path
 
 import pytest
 
 from autograder import results
 from autograder.errors import UserError
+from autograder.gradebook.derive import open_gradebook, results_that_count
 from autograder.gradebook.store import Gradebook
 from autograder.results import Result, Status
+from lms_kit import configure
 
 ATTEMPT = "hw", "a", "digest"
 # As version 1 stored it. Every later version must read this.
@@ -55,6 +58,24 @@ def test_a_result_of_version_1_opens_whole(book, path):
     assert (result.score(), result.notes) == (2, (results.Note("package", "n"),))
     assert result.verdicts[1].failure.inputs == (("x", "1"),)
     assert result.fatal_problems[0].frames == (results.Frame(1, 2, "c"),)
+
+
+def test_a_gradebook_of_version_1_opens_whole(tmp_path):
+    """version_1.sql is a dump of one, after `grade` and two runs of `mark`."""
+    with contextlib.closing(sqlite3.connect(tmp_path / "gradebook.sqlite")) as db:
+        db.executescript(Path(__file__).with_name("version_1.sql").read_text())
+    graded = results_that_count(assignment := configure(tmp_path))
+    assert [(s.total, s.out_of) for s in graded.standings.values()] == [(6.5, 8), (2, 3)]
+    assert graded.work("bo").answers["answer"][0].source == "answer = 41"
+    with open_gradebook(assignment) as gradebook:
+        first, second = gradebook.decisions.of("hw")
+    assert (first.points, first.comment, first.marker, first.made.year) == (
+        2,
+        "Thin",
+        "tutor",
+        2027,
+    )
+    assert graded.standings["ann"].marks == {"essay": second}
 
 
 def test_a_newer_gradebook_is_left_alone(path):

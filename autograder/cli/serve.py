@@ -1,0 +1,59 @@
+"""`serve`: listen, say where, and stop cleanly."""
+
+import contextlib
+import ipaddress
+import signal
+import socket
+from functools import partial
+from pathlib import Path
+
+import uvicorn
+
+from autograder.course.layout import Course
+from autograder.course.locate import locate
+from autograder.errors import UserError
+from autograder.gradebook.accounts import new_token
+from autograder.gradebook.derive import open_gradebook
+from autograder.web.app import HEADERS, create_app
+from autograder.web.office import Office
+
+
+def run_server(assignments: list[str], host: str, port: int, *, confined: bool) -> None:
+    loaders = [partial(locate, each) for each in assignments or Course.find(Path.cwd()).names]
+    if not loaders:
+        raise UserError("grading.yml lists no assignment, so there is nothing to serve.")
+    token = new_token()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with (
+        contextlib.suppress(KeyboardInterrupt),
+        _listen(host, port) as listener,
+        open_gradebook(loaders[0]()) as gradebook,
+        contextlib.closing(Office(gradebook, loaders, token, confined=confined)) as office,
+    ):
+        office.open()
+        address, port = listener.getsockname()[:2]
+        if not ipaddress.ip_address(address).is_loopback:
+            print("Other machines can reach this, unencrypted. Put it behind a TLS proxy.")
+        place = f"[{host}]" if ":" in host else host
+        print(f"Staff sign in at http://{place}:{port}/staff/sign-in?token={token}", flush=True)
+        config = uvicorn.Config(
+            create_app(office),
+            headers=HEADERS,
+            log_level="warning",
+            access_log=False,  # the addresses of the ways in hold tokens
+            server_header=False,
+            timeout_graceful_shutdown=5,
+        )
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise UserError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each page waits 40 ms
+    return listener

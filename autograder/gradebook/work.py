@@ -1,0 +1,39 @@
+"""A stored attempt, read again for a person to look at."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from autograder.course.layout import Assignment
+from autograder.gradebook.database import Key
+from autograder.notebook import Cell, Notebook
+from autograder.submissions import submission
+from autograder.submissions.sources import Unusable
+from autograder.submissions.submission import Files, Submission
+
+
+@dataclass(frozen=True)
+class Work:
+    submission: Submission  # with no cells, if there is nothing that can be graded
+    answers: dict[str, list[Cell]]  # by question
+
+
+class Shelf:
+    """One assignment's attempts."""
+
+    def __init__(self, assignment: Assignment, files: Callable[[Key], Files]) -> None:
+        self.assignment, self.files = assignment, files
+        self.gist = lru_cache(50_000)(self._gist)
+
+    def work(self, key: Key, questions: list[str]) -> Work:
+        found = Submission(Notebook(()), {})
+        with contextlib.suppress(Unusable):
+            found = submission.choose(self.files(key), self.assignment.brief)
+        return Work(found, self.assignment.master.outline.answers(found.notebook, questions))
+
+    def _gist(self, key: Key, question: str) -> str:
+        """The same for two attempts with the same answer. If none is found, any change counts."""
+        cells = self.work(key, [question]).answers[question]
+        texts = {str(n): ascii(cell.source.strip()).encode() for n, cell in enumerate(cells)}
+        return submission.digest(texts) if cells else key[2]

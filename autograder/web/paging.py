@@ -1,0 +1,28 @@
+"""Long lists: searching them, and showing a page at a time."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from autograder.lms.names import squash
+
+_SIZE = 100
+
+
+def matches(search: str, *texts: str) -> bool:
+    """Whatever the letter case and the accents."""
+    return not search or any(squash(search) in squash(text) for text in texts)
+
+
+@dataclass(frozen=True)
+class Page:
+    rows: Sequence[object]
+    number: int
+    last: int
+    total: int
+
+    @classmethod
+    def of(cls, rows: Sequence[object], number: int) -> "Page":
+        last = math.ceil(len(rows) / _SIZE) or 1
+        number = min(max(number, 1), last)
+        return cls(rows[(number - 1) * _SIZE : number * _SIZE], number, last, len(rows))

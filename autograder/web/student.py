@@ -1,0 +1,180 @@
+"""A student's pages. Each finds its student from the cookie alone, so no address names another."""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from fastapi import APIRouter
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import Response
+
+from autograder.course.lateness import Deadline, Lateness
+from autograder.gradebook.standing import ClassResults
+from autograder.gradebook.uploads import Upload
+from autograder.reports import pages
+from autograder.reports.score import ScoreReport, score_report
+from autograder.submissions import submission
+from autograder.submissions.discover import Delivery
+from autograder.submissions.origin import WEB, Origin
+from autograder.submissions.sources import Entry, Unusable
+from autograder.web import packing
+from autograder.web.desk import Desk
+from autograder.web.limits import STUDENT_BYTES, Refusal, check_size
+from autograder.web.people import submitters
+from autograder.web.visit import NOT_FOUND, Student, Visit, download, filename, redirect, url
+
+_WAIT_SECONDS = 2  # for the checks, before a receipt is shown without them
+
+router = APIRouter()
+
+
+@dataclass(frozen=True)
+class Task:
+    """An assignment, as far as one student may know of it."""
+
+    visit: Visit
+    desk: Desk
+
+    @classmethod
+    def of(cls, visit: Visit) -> "Task":
+        if not visit.desk.assignment.is_released:
+            raise Refusal(404, *NOT_FOUND)
+        return cls(visit, visit.desk)
+
+    @cached_property
+    def deadline(self) -> Deadline:
+        return self.desk.deadline
+
+    @cached_property
+    def due(self) -> datetime | None:
+        return self.deadline.due_for(self.names)
+
+    @cached_property
+    def uploads(self) -> list[Upload]:
+        return self.visit.office.gradebook.uploads.of(self.desk.name, self.visit.account.student)
+
+    @cached_property
+    def is_open(self) -> bool:
+        """Feedback shows the hidden tests, so nobody may both see it and upload."""
+        is_extended = not self.deadline.extensions.keys().isdisjoint(self.names)
+        has_time = is_extended and self.due is not None and self.visit.time < self.due
+        return has_time or not self._is_published
+
+    @cached_property
+    def graded(self) -> ClassResults | None:
+        graded = None if self.is_open else self.desk.grades(only=self.submitter)
+        return graded if graded and self.submitter in graded.standings else None
+
+    @cached_property
+    def report(self) -> ScoreReport | None:
+        return score_report(self.graded, self.submitter) if self.graded else None
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Their own, the one that any work of theirs has in the LMS's download, and their ids."""
+        account, others = self.visit.account, dict[str, str]()
+        if self._is_published or self.deadline.extensions:  # or nothing depends on it yet
+            others = submitters(self.visit.office.gradebook, self.desk)
+        return account.student, others.get(account.student, account.student), *account.ids
+
+    @property
+    def submitter(self) -> str:
+        """Their name in grades.csv."""
+        return self.names[0 if self.uploads else 1]
+
+    def lateness(self, time: datetime) -> Lateness:
+        return self.deadline.lateness(self.names, time, suspect=False)
+
+    def upload(self, number: int) -> Upload:
+        if not 0 < number <= len(self.uploads):
+            raise Refusal(404, *NOT_FOUND)
+        return self.uploads[number - 1]
+
+    @cached_property
+    def _is_published(self) -> bool:
+        return self.visit.office.gradebook.decisions.is_published(self.desk.name)
+
+
+@router.get("/")
+def home(visit: Student) -> Response:
+    desks = [desk for desk in visit.office.desks.values() if desk.assignment.is_released]
+    return visit.page("home", tasks=[Task(visit, desk) for desk in desks])
+
+
+@router.get("/assignments/{name}")
+def assignment(visit: Student) -> Response:
+    if (task := Task.of(visit)).is_open:
+        task.desk.warm_soon()
+    return visit.page("task", task=task, flaw="")
+
+
+@router.get("/assignments/{name}/handout")
+def handout(visit: Student) -> Response:
+    assignment = Task.of(visit).desk.assignment
+    if not assignment.is_in_course:
+        raise Refusal(404, *NOT_FOUND)
+    return download(f"{assignment.name}.zip", packing.handout(assignment))
+
+
+@router.get("/assignments/{name}/report")
+def report(visit: Student) -> Response:
+    if not (task := Task.of(visit)).graded:
+        raise Refusal(404, "There is no report yet", "It will be here when grades are published.")
+    return download(f"{task.desk.name}.html", pages.feedback(task.graded, task.submitter))
+
+
+@router.post("/assignments/{name}")
+def upload(visit: Student) -> Response:
+    if not (task := Task.of(visit)).is_open:
+        why = "Its grades are published. Nothing was stored: ask your instructor for an extension."
+        raise Refusal(409, "This assignment is closed", why)
+    try:
+        number = _store(task)
+    except Unusable as flaw:  # refused, so that it cannot take the place of a good attempt
+        return visit.page("task", 422, task=task, flaw=str(flaw))
+    task.desk.catch_up()
+    return redirect(url("assignments", task.desk.name, "attempts", number))
+
+
+@router.get("/assignments/{name}/attempts/{number}")
+async def receipt(visit: Student, number: int) -> Response:
+    if checking := visit.desk.checking.get(visit.account.student):
+        await asyncio.wait([asyncio.wrap_future(checking)], timeout=_WAIT_SECONDS)
+
+    def page() -> Response:
+        return visit.page("receipt", task=(task := Task.of(visit)), upload=task.upload(number))
+
+    return await run_in_threadpool(page)
+
+
+@router.get("/assignments/{name}/attempts/{number}/files")
+def files(visit: Student, number: int) -> Response:
+    return download(*packing.attempt(visit.office.gradebook, Task.of(visit).upload(number).key))
+
+
+def _store(task: Task) -> int:
+    """The attempt, its time and its receipt, all or nothing. Returns the receipt's number."""
+    visit, desk = task.visit, task.desk
+    account, gradebook = visit.account, visit.office.gradebook
+    entries = [
+        Entry(PurePosixPath(filename(each)), each.size or 0, each.file.read)
+        for each in visit.uploads("notebook")
+    ]
+    origin = Origin(WEB, tuple(dict.fromkeys(task.names)), account.name, visit.time)
+    files = submission.unpack(Delivery(account.student, tuple(entries), origin))
+    check_size(size := sum(map(len, files.values())), STUDENT_BYTES)
+    growth = max(0, size - sum(entry.size for entry in entries))
+    visit.office.throttle.charge(account.student, growth, is_request=False)
+    submission.choose(files, desk.assignment.brief)
+    key = desk.name, account.student, submission.digest(files)
+    with gradebook.db.transaction():
+        earlier = gradebook.uploads.of(*key[:2])
+        if earlier and earlier[-1].key == key:  # a second click must not make it late
+            return len(earlier)
+        names = ", ".join(str(entry.path) for entry in entries)
+        gradebook.add_attempt(key, files)
+        gradebook.hand_in([(key, origin)])
+        gradebook.uploads.add(Upload(key, len(earlier) + 1, names[:300], visit.time))
+    return len(earlier) + 1
