@@ -42,6 +42,7 @@ def render(template: str, **values: object) -> bytes:
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("autograder.reports"),
     autoescape=True,
+    extensions=["jinja2.ext.do"],
     auto_reload=False,
     trim_blocks=True,
     lstrip_blocks=True,

@@ -98,10 +98,11 @@ def _accounts(roster: Roster, known: list[Account]) -> list[Account]:
         # Moodle numbers its participants anew for each assignment.
         own = person.ids[1:] if roster.is_one_assignments else person.ids
         own = tuple(sorted(dict.fromkeys(own), key=lambda each: (each.isdigit(), "@" in each)))
-        names = [printable(each, 200) for each in own or [person.name]]
+        name = printable(" ".join(person.name.split()), 200)
+        names = [printable(each, 200) for each in own] or [name]
         usable = [n for n in names if n == names[0] or not n.isdigit()]
         student = next((by_id[n.casefold()] for n in usable if n.casefold() in by_id), names[0])
-        accounts.append(Account(student, person.name, person.ids, roster.lms, person.key))
+        accounts.append(Account(student, name, person.ids, roster.lms, person.key))
     [(student, count)] = Counter(each.student.casefold() for each in accounts).most_common(1)
     if count > 1:
         raise UserError(f"{count} rows of the roster are `{student}`. Give each an id of its own.")
