@@ -1,5 +1,6 @@
 """Notebooks as plain cells, read from whatever Jupyter, Colab or an editor saved."""
 
+import hashlib
 import json
 import re
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ class Cell:
     source: str
     checks: tuple[str, ...] = ()  # questions that are tested right after this cell
     ran_cleanly: bool = False  # by its saved outputs, the last time that its author ran it
+    pasted: str = ""  # a digest of the images that are attached to it
 
 
 @dataclass(frozen=True)
@@ -98,12 +100,14 @@ def _cell(number: int, cell: Any) -> Cell:
     tags = (cell.get("metadata") or {}).get("tags") or ()
     skipped = _otter(cell).get("ignore") or _SKIP_TAGS.intersection(tags)
     outputs = [each.get("output_type") for each in cell.get("outputs") or () if type(each) is dict]
+    pasted = cell.get("attachments")
     return Cell(
         number,
         "skipped" if skipped else str(cell["cell_type"]),
         "".join(cell.get("source") or cell.get("input") or ""),
         tuple(map(str, _otter(cell).get("tests") or ())),
         bool(cell.get("execution_count")) and "error" not in outputs,
+        hashlib.sha256(ascii(pasted).encode()).hexdigest() if pasted else "",
     )
 
 

@@ -10,7 +10,9 @@ from autograder.notebook import Cell, Notebook
 _DEFINITION = re.compile(r"^(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
 _CHECK = re.compile(r"""^[ \t]*grader\.check\(['"](.+?)['"]\)[ \t]*$""", re.MULTILINE)
 _BEGIN, _END = "<!-- BEGIN QUESTION -->", "<!-- END QUESTION -->"  # otter's, around a manual one
-_PLUMBING = "#", "import otter", "grader = otter.", "grader.check", "grader.export"
+_PLACEHOLDER = "_Type your answer here, replacing this text._"
+_PLUMBING = "import otter", "grader = otter.", "grader.check", "grader.export"
+_MAX_CHECKS = 20  # in one cell
 
 
 def defined_in(source: str) -> set[str]:
@@ -53,21 +55,22 @@ class Outline:
         """Each of the student's own cells with its question, or with "" if it is outside them."""
         unopened = [name for name, part in self.parts.items() if part.is_manual]
         question, loose = "", list[Cell]()
+        above = ""  # a manual question's end is invisible, so its answer may go on below that
         for cell in notebook.cells:
-            opened = self._opened_by(cell, unopened)
-            if opened:
+            if opened := self._opened_by(cell, unopened):
                 yield from (("", each) for each in loose)
                 question, loose = opened, []
+                above = opened if self.parts[opened].is_manual else ""
                 unopened = [name for name in unopened if name != opened]
             if own := self._own(cell):
-                if question:
-                    yield question, own
-                else:
-                    loose.append(own)
+                yield from [(question or above, own)] if question or above else ()
+                loose += [] if question else [own]
             checks = (*cell.checks, *_CHECK.findall(cell.source))
-            yield from ((checked, each) for checked in checks[:20] for each in loose)
-            if checks or (_END in cell.source and not opened):
-                question, loose = "", [] if checks else loose
+            yield from ((checked, each) for checked in checks[:_MAX_CHECKS] for each in loose)
+            if checks:
+                question, loose, above = "", [], above if above in checks else ""
+            elif _END in cell.source and not opened:
+                question = ""
         yield from (("", each) for each in loose)
 
     def _opened_by(self, cell: Cell, unopened: list[str]) -> str:
@@ -77,8 +80,8 @@ class Outline:
 
     def _own(self, cell: Cell) -> Cell | None:
         source = cell.source.replace(_BEGIN, "").replace(_END, "").strip()
-        lines = filter(None, source.splitlines())
-        is_otters = "grader" in source and all(line.startswith(_PLUMBING) for line in lines)
-        if not source or source in self.given or is_otters:
+        code = [line for line in source.splitlines() if line and not line.startswith("#")]
+        is_otters = code and all(line.startswith(_PLUMBING) for line in code)
+        if source in ("", _PLACEHOLDER) or source in self.given or is_otters:
             return None
         return cell if cell.kind == "code" else replace(cell, source=source)

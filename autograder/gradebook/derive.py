@@ -129,6 +129,8 @@ def _decided(standing: Standing, decisions: list[Decision], shelf: Shelf) -> Sta
     key, rubric = standing.key, standing.rubric
 
     def holds(decision: Decision) -> bool:
+        if decision.points > maxima[decision.kind, decision.question]:
+            return False
         if decision.digest == key[2]:
             return True
         question, other = decision.question, (*key[:2], decision.digest)
@@ -140,10 +142,12 @@ def _decided(standing: Standing, decisions: list[Decision], shelf: Shelf) -> Sta
             return False
         return shelf.gist(other, question) == shelf.gist(key, question)
 
-    asked = {"mark": [t.question for t in rubric.manual], "override": [TOTAL, *rubric.questions]}
+    maxima = {("mark", each.question): each.points for each in rubric.manual}
+    maxima |= {("override", question): rubric.maximum(question) for question in rubric.questions}
+    maxima["override", TOTAL] = rubric.out_of_when_marked
     topics = defaultdict(list)
     for each in reversed(decisions):
-        if each.question in asked.get(each.kind, ()):
+        if (each.kind, each.question) in maxima:
             topics[each.kind, each.question].append(each)
     held: dict[str, dict[str, Decision]] = {"mark": {}, "override": {}}
     doubts = []

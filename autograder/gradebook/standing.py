@@ -35,7 +35,7 @@ class Standing:
     known_until: datetime  # no later attempt has been handed in
     marks: Mapping[str, Decision] = field(default_factory=dict)  # by question, as are overrides
     overrides: Mapping[str, Decision] = field(default_factory=dict)
-    doubts: tuple[Decision, ...] = ()  # which do not count, because the answer has changed
+    doubts: tuple[Decision, ...] = ()  # void, as the answer or its maximum has changed
 
     @property
     def out_of(self) -> float:

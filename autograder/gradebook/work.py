@@ -8,6 +8,7 @@ from functools import lru_cache
 from autograder.course.layout import Assignment
 from autograder.gradebook.database import Key
 from autograder.notebook import Cell, Notebook
+from autograder.outline import Part
 from autograder.submissions import submission
 from autograder.submissions.sources import Unusable
 from autograder.submissions.submission import Files, Submission
@@ -34,6 +35,14 @@ class Shelf:
 
     def _gist(self, key: Key, question: str) -> str:
         """The same for two attempts with the same answer. If none is found, any change counts."""
-        cells = self.work(key, [question]).answers[question]
-        texts = {str(n): ascii(cell.source.strip()).encode() for n, cell in enumerate(cells)}
-        return submission.digest(texts) if cells else key[2]
+        work = self.work(key, [question])
+        if not (cells := work.answers[question]):
+            return key[2]
+        found, inputs = work.submission, Files()
+        part = self.assignment.master.outline.parts.get(question, Part())
+        if part.is_manual and any(cell.kind == "code" for cell in cells):
+            # No test says whether a plot is still the same, and all that ran before has a part.
+            above = [cell for cell in found.notebook.code if cell.number < cells[-1].number]
+            cells, inputs = [*above, *cells], found.files
+        texts = [(cell.source.strip(), cell.pasted) for cell in cells]
+        return submission.digest({**inputs, "": ascii(texts).encode()})

@@ -107,14 +107,23 @@ class _Index:
                 return [person for person in found if _is_participant(origin, person)]
             if found or origin.lms not in _PORTABLE_IDS:
                 return found
-        if origin.lms == WEB:  # its other ids may be one LMS's own numbers, so the name must fit
-            named, known = self.by_name(origin.name), self.by_id(origin.ids)
-            return self.by_id([student]) or [each for each in named if each in known] or named
+        if origin.lms == WEB:
+            return self._account(student, origin)
         if origin.lms in _PORTABLE_IDS and self._ids:
             return self.by_id(origin.ids)
         if origin.lms:
             return self.by_name(origin.name)
         return self.by_id([student]) or self.by_name(student)
+
+    def _account(self, student: str, origin: Origin) -> list[Person]:
+        """A bare number may be one LMS's own, and a name may be a namesake's. Neither is enough."""
+        named, own = self.by_name(origin.name), set(origin.ids) - {origin.name}
+        if not own or not self._ids:
+            return named
+        if (found := self.by_id([student])) and not (student.isdigit() and origin.name):
+            return found
+        known = [person for each in own for person in self.by_id([each.partition("@")[0]])]
+        return [person for person in named if person in (*found, *known)]
 
     def team(self, origin: Origin) -> list[Person]:
         """Moodle's students in no team share a folder that has no id, and are not one."""

@@ -67,7 +67,7 @@ def sign_in_student(request: Request, token: str) -> Response:
         raise Refusal(403, "That link does not work", "Ask your instructor for a new one.")
     # Or a classmate could slip somebody their own link, and collect what is uploaded next.
     if (current := holder(visit.token("student"))) and current != account:
-        why = f"Sign out first, if you are not {current.name or current.student}."
+        why = f"If you are not {current.name or current.student}, sign out on the front page first."
         raise Refusal(409, "Somebody else is signed in here", why)
     return visit.remember("student", token, "/")
 

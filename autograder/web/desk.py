@@ -35,7 +35,7 @@ class Desk:
         *,
         confined: bool,
     ) -> None:
-        self.fault = ""  # for staff: why work is waiting
+        self.fault = ""  # for staff to put right
         self.queued: set[Key] = set()
         self.checking: dict[str, Future[None]] = {}  # by student
         self._load, self._gradebook = load, gradebook
@@ -170,7 +170,8 @@ class Desk:
             except Exception as error:
                 if not bench.grading.is_closed:
                     is_explained = isinstance(error, UserError | GraderError)
-                    self.fault = str(error) if is_explained else repr(error)
+                    why = error if is_explained else repr(error)
+                    self.fault = f"Uploads are stored, but wait until this is put right. {why}"
                 if isinstance(error, CannotConfine):
                     raise
             if not bench.grading.is_closed:
@@ -185,7 +186,7 @@ class Desk:
             try:
                 old, self._bench = self._bench, self._new_bench(self._load())
             except UserError as error:
-                self.fault = str(error)
+                self.fault = f"The assignment stays as it was until this is put right. {error}"
                 return False
             self.fault, self._times = "", file_times(self._bench.assignment)
             old.grading.close()

@@ -18,6 +18,7 @@ from autograder.web.visit import NOT_FOUND, Staff, Visit, download, redirect, ur
 
 MARKER = "staff"  # who all hold the one token
 _MAX_REUSABLE = 30
+_MAX_YEARS = 100
 
 router = APIRouter(prefix="/staff/assignments/{name}")
 
@@ -115,7 +116,15 @@ def extension(visit: Staff) -> Response:
             until = datetime.fromisoformat(visit.text("until"))
         except ValueError:
             raise UserError("Give the new deadline's date and time, or waive lateness.") from None
-        decision = replace(decision, until=visit.desk.deadline.local(until))
+        deadline = visit.desk.deadline
+        earliest = deadline.local(deadline.due or visit.time)
+        is_near = 0 <= until.year - earliest.year <= _MAX_YEARS
+        if not is_near or deadline.local(until) < earliest:
+            raise UserError(
+                f"An extension must end after {deadline.shown(earliest)}, and within "
+                f"{_MAX_YEARS} years of it. Check the date."
+            )
+        decision = replace(decision, until=deadline.local(until))
     return _decide(visit, decision)
 
 

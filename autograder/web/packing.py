@@ -23,4 +23,4 @@ def attempt(gradebook: Gradebook, key: Key) -> tuple[str, bytes]:
     if len(files) != 1:
         return safe_name(key[1], ".zip"), zipped(files)
     name, content = files.popitem()
-    return safe_name(PurePosixPath(name).stem, PurePosixPath(name).suffix), content
+    return safe_name(key[1], PurePosixPath(name).suffix), content

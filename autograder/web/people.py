@@ -9,13 +9,11 @@ from fastapi.responses import Response
 
 from autograder.errors import UserError
 from autograder.gradebook.accounts import Account, new_token
-from autograder.gradebook.store import Gradebook
-from autograder.lms.interface import Person, Roster
-from autograder.lms.matching import match
+from autograder.lms.interface import Roster
+from autograder.lms.names import spellings, squash
 from autograder.lms.systems import read_roster
 from autograder.reports.table import Rows, as_csv
 from autograder.results import printable
-from autograder.web.desk import Desk
 from autograder.web.limits import Refusal
 from autograder.web.paging import Page, matches
 from autograder.web.visit import NOT_FOUND, Staff, Visit, download, redirect, url
@@ -72,36 +70,24 @@ def fetch(visit: Staff, filename: str) -> Response:
     return download(filename, office.downloads[filename])
 
 
-def submitters(gradebook: Gradebook, desk: Desk) -> dict[str, str]:
-    """From an account to its name in grades.csv, for work that came under another name."""
-    accounts = {each.student: each for each in gradebook.accounts.all()}
-    attempts = gradebook.attempts(desk.name)
-    origins = {each.key[1]: each.origin for each in attempts if each.key[1] not in accounts}
-    if not origins or not accounts:
-        return {}
-    lms = Counter(each.lms for each in accounts.values()).most_common(1)[0][0]
-    people = {
-        Person(each.name, each.ids, [], each.key if each.lms == lms else ""): student
-        for student, each in accounts.items()
-    }
-    confirmed = desk.assignment.settings.assignments[desk.name].matches
-    matching = match(Roster(lms, list(people)), origins, confirmed)
-    return {people[person]: student for person, student in matching.students.items()}
-
-
 def _accounts(roster: Roster, known: list[Account]) -> list[Account]:
     """Somebody who is known by a username or an email keeps their name in grades.csv."""
     by_id = {each.casefold(): a.student for a in known for each in a.ids if not each.isdigit()}
     by_id |= {account.student.casefold(): account.student for account in known}
+    names = {account.student: spellings(account.name) for account in known if account.name}
     accounts = []
     for person in roster.people:
         # Moodle numbers its participants anew for each assignment.
-        own = person.ids[1:] if roster.is_one_assignments else person.ids
-        own = tuple(sorted(dict.fromkeys(own), key=lambda each: (each.isdigit(), "@" in each)))
+        ids = person.ids[1:] if roster.is_one_assignments else person.ids
         name = printable(" ".join(person.name.split()), 200)
-        names = [printable(each, 200) for each in own] or [name]
-        usable = [n for n in names if n == names[0] or not n.isdigit()]
-        student = next((by_id[n.casefold()] for n in usable if n.casefold() in by_id), names[0])
+        first, *others = [*sorted(ids, key=lambda each: (each.isdigit(), "@" in each)), name]
+        usable = map(str.casefold, (first, *(each for each in others if not each.isdigit())))
+        student = next((by_id[each] for each in usable if each in by_id), printable(first, 200))
+        if student.isdigit() and name and squash(name) not in names.get(student, [squash(name)]):
+            raise UserError(
+                f"{name} has the id {student}, which is already somebody else's. Nobody was added. "
+                "Give a roster with usernames or emails."
+            )
         accounts.append(Account(student, name, person.ids, roster.lms, person.key))
     [(student, count)] = Counter(each.student.casefold() for each in accounts).most_common(1)
     if count > 1:

@@ -1,14 +1,16 @@
 """The staff's pages on a whole class: its list, its report, and getting work in and grades out."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter
 from fastapi.responses import Response
 
+from autograder.brief import Brief
 from autograder.errors import UserError
 from autograder.gradebook.decisions import Decision
 from autograder.gradebook.standing import Standing
@@ -17,11 +19,21 @@ from autograder.lms.matching import dated
 from autograder.lms.sheet import number
 from autograder.lms.systems import READERS, read_roster
 from autograder.reports import words
-from autograder.submissions.discover import discover
+from autograder.submissions import submission
+from autograder.submissions.discover import Delivery, discover
+from autograder.submissions.sources import Unusable
 from autograder.web.marking import MARKER
+from autograder.web.owners import Owners
 from autograder.web.paging import Page, matches
-from autograder.web.people import submitters
 from autograder.web.visit import Staff, Visit, redirect, url
+
+_FIELDS = {
+    "--roster": "The gradebook",
+    "--column": "Column",
+    "--out-of": "Out of",
+    "--feedback": "Feedback",
+    "--zero-missing": "Give zero",
+}
 
 router = APIRouter(prefix="/staff")
 
@@ -32,6 +44,13 @@ class Row:
     name: str
     standing: Standing | None
     status: str
+    twin: str = ""  # the same student's other row
+
+    @property
+    def concern(self) -> str:
+        if self.twin:
+            return f"Also sent work as {self.twin}. Set one aside under `matches:` in grading.yml."
+        return words.concern(self.standing) if self.standing else ""
 
     @property
     def total(self) -> float | None:
@@ -43,7 +62,7 @@ class Row:
         if not (standing := self.standing):
             return [self.status]
         is_late = standing.lateness.days or standing.origin.late
-        flags = {"needs a look": words.concern(standing), "late": is_late}
+        flags = {"needs a look": self.concern, "late": is_late}
         return [self.status, *(label for label, holds in flags.items() if holds)]
 
 
@@ -91,7 +110,9 @@ def drop(visit: Staff) -> Response:
     deliveries = discover(paths, assignment.brief, readers=READERS)
     for roster in visit.saved("roster"):
         deliveries = dated(deliveries, read_roster(roster), assignment)
+    _refuse_wrong_file(deliveries, assignment.brief)
     visit.desk.take_in(deliveries)
+    Owners(visit.office.gradebook, visit.desk).move_extensions()
     return redirect(url("staff", "assignments", assignment.name))
 
 
@@ -114,6 +135,7 @@ def release(visit: Staff) -> Response:
 def publish(visit: Staff) -> Response:
     decision = Decision("publication", marker=MARKER, withdrawn=bool(visit.text("withdraw")))
     visit.office.gradebook.decisions.add(visit.desk.name, [decision])
+    Owners(visit.office.gradebook, visit.desk).move_extensions()
     visit.desk.write_reports()
     return redirect(url("staff", "assignments", visit.desk.name, "publish"))
 
@@ -130,10 +152,15 @@ def make_export(visit: Staff) -> Response:
         zero_missing=bool(visit.text("zero_missing")),
         feedback=bool(visit.text("feedback")),
     )
-    made = export(to, request)
+    Owners(visit.office.gradebook, visit.desk).move_extensions()
+    try:
+        made = export(to, request)
+    except UserError as error:
+        raise UserError(_in_the_forms_words(str(error))) from None
+    visit.desk.write_reports()
     files = {p.name: c for p, c in made.files(Path(f"{visit.desk.name}-{made.filename}")).items()}
     visit.office.downloads |= files
-    return visit.page("exported", remarks=made.remarks, files=files)
+    return visit.page("exported", remarks=map(_in_the_forms_words, made.remarks), files=files)
 
 
 def _rows(visit: Visit) -> list[Row]:
@@ -144,7 +171,27 @@ def _rows(visit: Visit) -> list[Row]:
     if not graded:
         students = (each.key[1] for each in gradebook.attempts(visit.desk.name))
         rows = {student: Row(student, "", None, "being graded") for student in students}
-    others = [each for each in gradebook.accounts.all() if each.student not in rows]
-    renamed = submitters(gradebook, visit.desk) if others else {}
-    absent = (each for each in others if each.student not in renamed)
-    return [*rows.values(), *(Row(a.student, a.name, None, "did not submit") for a in absent)]
+    likely, assignment = Owners(gradebook, visit.desk).likely, visit.desk.assignment
+    confirmed = assignment.settings.assignments[assignment.name].matches
+    for account in gradebook.accounts.all():
+        student, other = account.student, likely.get(account.student, "")
+        if student in rows and other and student not in confirmed:
+            rows[student] = replace(rows[student], twin=other)
+        elif student not in rows and not other:
+            rows[student] = Row(student, account.name, None, "did not submit")
+    return list(rows.values())
+
+
+def _refuse_wrong_file(deliveries: list[Delivery], brief: Brief) -> None:
+    """Or a roster that was dropped in the wrong place would be a student for good."""
+    for delivery in deliveries:
+        try:
+            submission.choose(submission.unpack(delivery), brief)
+            return
+        except Unusable as flaw:
+            why = f"{delivery.student}: {flaw}"
+    raise UserError(f"Nothing in that can be graded, so nothing was stored. {why}")
+
+
+def _in_the_forms_words(text: str) -> str:
+    return re.sub("|".join(_FIELDS), lambda found: f"“{_FIELDS[found[0]]}”", text)

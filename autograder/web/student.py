@@ -13,8 +13,10 @@ from fastapi.responses import Response
 from autograder.course.lateness import Deadline, Lateness
 from autograder.gradebook.standing import ClassResults
 from autograder.gradebook.uploads import Upload
+from autograder.notebook import Notebook
 from autograder.reports import pages
 from autograder.reports.score import ScoreReport, score_report
+from autograder.results import Status
 from autograder.submissions import submission
 from autograder.submissions.discover import Delivery
 from autograder.submissions.origin import WEB, Origin
@@ -22,7 +24,7 @@ from autograder.submissions.sources import Entry, Unusable
 from autograder.web import packing
 from autograder.web.desk import Desk
 from autograder.web.limits import STUDENT_BYTES, Refusal, check_size
-from autograder.web.people import submitters
+from autograder.web.owners import Owners
 from autograder.web.visit import NOT_FOUND, Student, Visit, download, filename, redirect, url
 
 _WAIT_SECONDS = 2  # for the checks, before a receipt is shown without them
@@ -73,16 +75,19 @@ class Task:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """Their own, the one that any work of theirs has in the LMS's download, and their ids."""
-        account, others = self.visit.account, dict[str, str]()
-        if self._is_published or self.deadline.extensions:  # or nothing depends on it yet
-            others = submitters(self.visit.office.gradebook, self.desk)
-        return account.student, others.get(account.student, account.student), *account.ids
+        """Those that an extension of theirs can be under."""
+        account = self.visit.account
+        other = self._owners.likely.get(account.student) if self.deadline.extensions else None
+        return other or account.student, account.student, *account.ids
 
-    @property
+    @cached_property
     def submitter(self) -> str:
-        """Their name in grades.csv."""
-        return self.names[0 if self.uploads else 1]
+        """Their name in grades.csv, which is another if their work came through the LMS."""
+        student, assignment = self.visit.account.student, self.desk.assignment
+        is_set_aside = assignment.settings.assignments[assignment.name].matches.get(student) == []
+        if self.uploads and not is_set_aside:
+            return student
+        return self._owners.certain.get(student, student)
 
     def lateness(self, time: datetime) -> Lateness:
         return self.deadline.lateness(self.names, time, suspect=False)
@@ -91,6 +96,10 @@ class Task:
         if not 0 < number <= len(self.uploads):
             raise Refusal(404, *NOT_FOUND)
         return self.uploads[number - 1]
+
+    @cached_property
+    def _owners(self) -> Owners:
+        return Owners(self.visit.office.gradebook, self.desk)
 
     @cached_property
     def _is_published(self) -> bool:
@@ -167,7 +176,7 @@ def _store(task: Task) -> int:
     check_size(size := sum(map(len, files.values())), STUDENT_BYTES)
     growth = max(0, size - sum(entry.size for entry in entries))
     visit.office.throttle.charge(account.student, growth, is_request=False)
-    submission.choose(files, desk.assignment.brief)
+    _refuse_step_back(task, submission.choose(files, desk.assignment.brief).notebook)
     key = desk.name, account.student, submission.digest(files)
     with gradebook.db.transaction():
         earlier = gradebook.uploads.of(*key[:2])
@@ -178,3 +187,13 @@ def _store(task: Task) -> int:
         gradebook.hand_in([(key, origin)])
         gradebook.uploads.add(Upload(key, len(earlier) + 1, names[:300], visit.time))
     return len(earlier) + 1
+
+
+def _refuse_step_back(task: Task, notebook: Notebook) -> None:
+    """Such as a forgotten helper file sent by itself, or the untouched handout."""
+    is_answered, shelf = task.desk.assignment.brief.is_answered, task.desk.bench.shelf
+    if is_answered(notebook) or not task.uploads:
+        return
+    if is_answered(shelf.work(task.uploads[-1].key, []).submission.notebook):
+        why = "It holds none of your answers, so your last attempt stands."
+        raise Unusable(Status.EMPTY, f"{why} Send your notebook and its files together.")

@@ -66,6 +66,16 @@ def test_an_answer_in_added_cells_or_in_the_prompt_is_shown(cells, answers):
     assert (first.endswith("Typed here."), rest) == (True, ["It is linear.", "And more."])
 
 
+@pytest.mark.parametrize("added", [text("At the bottom."), {"source": "# A note to the grader"}])
+def test_an_answer_below_the_invisible_end_of_its_question_is_shown(cells, answers, added):
+    assert answers([*cells, added])["plot"] == [web_kit.PLOT, added["source"]]
+
+
+def test_the_placeholder_is_no_answer(released, answers):
+    blank = json.loads((released / "assignments/hw/hw.ipynb").read_text())["cells"]
+    assert answers([text("At the top."), *blank])["essay"] == ["At the top."]
+
+
 def test_a_notebook_of_answers_alone(answers):
     found = answers([kit.ANSWER, text("My essay."), kit.DOUBLE])
     assert (found["double"], found["answer"]) == ([kit.DOUBLE], [kit.ANSWER])

@@ -25,6 +25,16 @@ def test_grades_csv(tmp_path):
     ]
 
 
+def test_a_page_is_written_again_only_if_it_would_differ(tmp_path):
+    pages_of = [tmp_path / f"feedback/{student}.html" for student in "abc"]
+    write(tmp_path, dict.fromkeys("abc", Result(Status.EMPTY, "One.")))
+    first = pages_of[0].stat().st_ino
+    pages_of[2].write_text("cut sh")
+    write(tmp_path, {"a": Result(Status.EMPTY, "One."), "b": Result(Status.EMPTY, "Two.")})
+    assert pages_of[0].stat().st_ino == first
+    assert ("Two." in pages_of[1].read_text(), "One." in pages_of[2].read_text()) == (True, True)
+
+
 def test_students_text_stays_text(tmp_path):
     problem = Problem(HOSTILE, (Frame(1, 1, HOSTILE, HOSTILE),), fatal=True)
     failure = Failure(HOSTILE, HOSTILE, ((HOSTILE, HOSTILE),), HOSTILE, HOSTILE, HOSTILE, problem)

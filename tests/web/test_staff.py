@@ -1,15 +1,23 @@
 """Marks, overrides, extensions and publication, as they meet later attempts and regrades."""
 
+import json
 import re
 
 import kit
 from lms_kit import Sent, record
-from web_kit import CLASS, TASK, Server, field, words, work
+from web_kit import CLASS, ROSTER, TASK, Server, field, words, work
 
 
 def outcome(server, student="ana"):
     row = server.grades()[student]
     return row["total"], row["status"]
+
+
+def drop(server, files):
+    sent = [("submissions", each) for each in files.items()]
+    response = server.staff.submit(f"{CLASS}/submissions", sent)
+    server.settle()
+    return response
 
 
 def set_deadline(root):
@@ -36,7 +44,8 @@ def test_decisions_follow_their_answers(server):
     assert "changed since it was given 4" in words(server.staff.get(f"{CLASS}/mark?question=essay"))
 
     ana.upload(work(root, answer="answer = 42"))  # with the essay that was marked
-    assert outcome(server) == ("11", "answer changed")
+    assert outcome(server) == ("9", "answer changed")
+    server.decide("mark", "ana", question="plot", points="2")  # as code above it has changed
     assert "answer has changed since its override of 0.5" in words(server.staff.get(CLASS))
     server.decide("override", "ana", question="answer", withdraw="yes", reason="Now right")
     assert outcome(server) == ("11", "graded")
@@ -56,6 +65,9 @@ def test_a_doubtful_decision_stores_nothing(server):
         ("mark", {"question": "double", "points": "1"}, "no such page"),
         ("override", {"question": "answer", "points": "0"}, "Give a reason"),
         ("override", {"question": "essay", "points": "0", "reason": "a"}, "no score for essay"),
+        ("extension", {"until": "2020-01-01T00:00", "reason": "a"}, "Check the date"),
+        ("extension", {"until": "0001-01-01T00:00", "reason": "a"}, "Check the date"),
+        ("extension", {"until": "9999-12-31T23:59", "reason": "a"}, "Check the date"),
         ("extension", {"until": "soon", "reason": "a"}, "date and time"),
     ]:
         response = server.decide(what, "ana", **fields)
@@ -65,7 +77,9 @@ def test_a_doubtful_decision_stores_nothing(server):
 
 
 def test_work_with_no_score_can_be_given_a_total(server):
-    server.staff.submit(f"{CLASS}/submissions", {"submissions": ("ana.ipynb", b"{")})
+    assert "nothing was stored" in drop(server, {"gradebook.csv": ROSTER}).text
+    drop(server, {"ana.ipynb": b"{", "bo.ipynb": work(server.root)})
+    assert list(server.grades()) == ["ana", "bo"]
     assert outcome(server) == ("", "unreadable")
     server.decide("override", "ana", points="7", reason="Staff only", comment="From your PDF.")
     assert outcome(server) == ("7", "set by hand")
@@ -82,7 +96,7 @@ def test_an_extension_lifts_the_penalty_and_delays_the_report(root):
         assert "costs 50% of the maximum" in words(ana.get(TASK))
         for student in ana, bo:
             student.upload(work(root))
-        server.decide("extension", "ana", until="2200-01-01T12:00", reason="Ill")
+        server.decide("extension", "ana", until="2100-01-01T12:00", reason="Ill")
         assert [row["total"] for row in server.grades().values()] == ["3", "1.5"]
 
         server.staff.submit(f"{CLASS}/publish")
@@ -98,13 +112,65 @@ def test_an_extension_lifts_the_penalty_and_delays_the_report(root):
 
 def test_work_from_the_lms_reaches_its_own_student(server):
     ana, bo, _ = map(server.visitor, server.enrol().values())
-    content = kit.zipped({"limaana_4821_9001_hw.ipynb": work(server.root, essay="By Ana.")})
-    server.staff.submit(f"{CLASS}/submissions", {"submissions": ("submissions.zip", content)})
-    server.settle()
+    files = {"limaana_4821_9001_hw.ipynb": work(server.root, essay="By Ana.")}
+    drop(server, {"submissions.zip": kit.zipped(files)})
     assert words(server.staff.get(CLASS, params={"show": "did not submit"})).count("Li, Bo") == 1
     assert "Lima, Ana" not in server.staff.get(CLASS, params={"show": "did not submit"}).text
     server.staff.submit(f"{CLASS}/publish")
     assert ["By Ana." in each.get(TASK).text for each in (ana, bo)] == [True, False]
+
+
+def test_a_name_alone_gives_nobody_anothers_report_or_grade(server):
+    ana, bo, _ = map(server.visitor, server.enrol().values())
+    ana.upload(work(server.root))
+    drop(server, {"Bo Li.ipynb": work(server.root, essay="By a namesake.")})
+    server.decide("override", "ana", points="9", reason="So that it is final")
+    server.staff.submit(f"{CLASS}/publish")
+    assert "By a namesake." not in bo.get(TASK).text
+    other_section = {"roster": ("b.csv", ROSTER.replace("4821,ana", "9999,alima7"))}
+    assert (
+        "ana: matches nobody"
+        in server.staff.submit(f"{CLASS}/export", other_section, to="canvas").text
+    )
+
+
+def test_a_second_roster_neither_splits_nor_merges_people(server):
+    links = server.enrol("id,name\n1,Cy Ng\n,Gus Ra")
+    clash = server.staff.submit("/staff/students", {"roster": ("b.csv", "id,name\n1,Ed Oh")})
+    assert "already somebody else's" in words(clash)
+    assert server.enrol('id,name,email\n1,"Ng, Cy",\n,Gus Ra,gus@example.edu') == links
+
+
+def test_an_extension_reaches_work_that_comes_later_through_the_lms(root):
+    set_deadline(root)
+    with Server(root) as server:
+        ana = server.visitor(server.enrol()["ana"])
+        server.decide("extension", "ana", until="2020-01-05T12:00", reason="Ill")
+        name = "5-77 - Ana Lima - Jan 4, 2020 1100 AM/hw.ipynb"
+        drop(server, {"download.zip": kit.zipped({name: work(root)})})
+        assert outcome(server, "Ana Lima_5")[0] == "3"
+        ana.upload(work(root))
+        server.settle()
+        assert "Also sent work as Ana Lima_5" in server.staff.get(CLASS).text
+
+
+def test_a_mark_does_not_outlast_its_picture_or_its_worth(server):
+    ana, root = server.visitor(server.enrol()["ana"]), server.root
+
+    def hand_in(picture):
+        document = json.loads(work(root, essay="![](attachment:a.png)"))
+        cell = next(each for each in document["cells"] if "attachment" in each["source"])
+        cell["attachments"] = {"a.png": {"image/png": picture}}
+        ana.upload(json.dumps(document))
+        return server.grades()["ana"]["essay"]
+
+    hand_in("QQ==")
+    server.decide("mark", "ana", question="essay", points="5")
+    assert [hand_in("Qg=="), hand_in("QQ==")] == ["", "5"]
+    master = root / "reference/hw/hw.py"
+    master.write_text(master.read_text().replace("points: 5", "points: 3"))
+    server.staff.submit(f"{CLASS}/regrade")
+    assert outcome(server) == ("3", "waiting for a mark")
 
 
 def test_looking_at_old_grades_does_not_regrade_them(root):
