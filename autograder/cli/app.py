@@ -131,6 +131,9 @@ def grade(
     no_sandbox: Annotated[
         bool, typer.Option("--no-sandbox", help="Let students' code do all that you can do.")
     ] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")
+    ] = None,
 ) -> None:
     """Grade submissions, and write grades.csv, feedback and a class report."""
     from autograder.cli.grade import Options, grade_class, print_attendance, print_summary
@@ -141,7 +144,8 @@ def grade(
     found = locate(assignment)
     out = out or found.results
     enrolled = read_roster(roster) if roster else None
-    options = Options(out, found.root / FILENAME, jobs, time_limit, not no_sandbox, enrolled)
+    gradebook = found.root / FILENAME
+    options = Options(out, gradebook, jobs, time_limit, not no_sandbox, enrolled, scheduler)
     print_summary(grade_class(found, submissions, options), out)
     if enrolled:
         print_attendance(enrolled, found)

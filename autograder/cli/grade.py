@@ -4,13 +4,14 @@ import contextlib
 import os
 import statistics
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from autograder.batch.fingerprint import fingerprint
-from autograder.batch.judges import Job, Judges
+from autograder.batch.judges import Job, Judges, Panel
 from autograder.cli.summary import print_list, print_unmatched, shown
 from autograder.course.config import LimitSettings
 from autograder.course.layout import Assignment
@@ -40,6 +41,7 @@ class Options:
     seconds: float | None = None
     confined: bool = True
     roster: Roster | None = None
+    scheduler: str | None = None
     fallback: Fallback = "refuse"
 
 
@@ -66,7 +68,7 @@ def grade_class(assignment: Assignment, paths: list[Path], options: Options) -> 
         graded = update(
             gradebook,
             job,
-            Judges(job, options.jobs),
+            _panel(job, options),
             deliveries,
             edition=fingerprint(Job(assignment)),
             progress=lambda: bar.advance(task),
@@ -106,6 +108,16 @@ def print_attendance(roster: Roster, assignment: Assignment) -> None:
     matching = match_class(roster, results_that_count(assignment), assignment)
     print_list("Did not submit", matching.absent)
     print_unmatched(matching)
+
+
+def _panel(job: Job, options: Options) -> Panel:
+    if not options.scheduler:
+        return Judges(job, options.jobs)
+    if not find_spec("distributed"):
+        raise UserError("--scheduler needs Dask. Run: pip install 'sealed-autograder[cluster]'")
+    from autograder.cluster.client import Cluster
+
+    return Cluster(job, options.scheduler, options.jobs)
 
 
 def _dated(deliveries: list[Delivery], roster: Roster, assignment: Assignment) -> list[Delivery]:

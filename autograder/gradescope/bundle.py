@@ -11,8 +11,8 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from autograder.course import requirements
-from autograder.course.config import FILENAME
 from autograder.course.layout import Assignment
+from autograder.course.parcel import parcel
 from autograder.files import files_under
 from autograder.gradescope.results import without_score
 
@@ -41,20 +41,15 @@ def bundle(assignment: Assignment) -> bytes:
 
 
 def _course(assignment: Assignment) -> dict[str, bytes]:
-    """Just what grading this assignment reads. The file `argument` says what to `locate`."""
+    """The file `argument` says what to `locate`."""
     source = assignment.master.path
     root = assignment.root if assignment.is_in_course else source.parent.parent
-    folder = source.parent.relative_to(root)
-    paths = [path for path in assignment.sources if path.is_relative_to(root)]
-    files = {str(path.relative_to(root)): path.read_bytes() for path in paths}
-    if source.suffix.lower() != ".zip":
-        files |= {os.path.normpath(folder / name): data for name, data in assignment.data.items()}
-    if assignment.is_in_course:
-        return files | {
-            "argument": assignment.name.encode(),
-            FILENAME: (root / FILENAME).read_bytes(),
-        }
-    return files | {"argument": bytes(folder / source.name)}
+    argument = assignment.name if assignment.is_in_course else str(source.relative_to(root))
+    return {
+        str(path.relative_to(root)): content
+        for path, content in parcel(assignment).items()
+        if path.is_relative_to(root)
+    } | {"argument": os.fsencode(argument)}
 
 
 def _requirements(assignment: Assignment) -> list[str]:

@@ -1,0 +1,9 @@
+"""Grading on a Dask cluster.
+
+    client -> dispatch -> link  ==  Dask's scheduler  ==  worker -> judge -> warm parent
+    (the command's process)         (passes calls on)     (on each machine, as in a local run)
+
+Work travels as calls to a named worker (`Client.run`), not as Dask's tasks. A task may be moved to
+a worker that was refused or lacks the assignment, waits for ever if it is tied to one that dies,
+stays in the scheduler's memory, and has its result spilled to disk. A call fails with its worker.
+"""

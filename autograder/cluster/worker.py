@@ -1,0 +1,82 @@
+"""The calls that a Dask worker answers. `key` names a desk, which lasts while it is renewed."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+import dask.config
+from distributed import Worker
+
+from autograder.batch.judges import Job
+from autograder.cluster import environment
+from autograder.cluster.desk import Desk
+from autograder.errors import GraderError, UserError
+from autograder.results import Result, Rubric
+from autograder.submissions.submission import Submission
+
+_desks: dict[str, Desk] = {}
+_leases: dict[str, asyncio.TimerHandle] = {}
+
+
+async def answer(call: Callable[..., Awaitable[Any]], *arguments: Any, dask_worker: Worker) -> Any:
+    """An error is returned, because Dask would log the arguments of a call that raises."""
+    try:
+        return await call(dask_worker, *arguments)
+    except UserError as error:
+        return error
+    except Exception as error:
+        return GraderError(str(error) or repr(error))
+
+
+async def describe(worker: Worker) -> environment.Environment:
+    return await asyncio.to_thread(environment.describe)
+
+
+async def receive(
+    worker: Worker, key: str, job: Job, files: dict[Path, bytes], lease: float
+) -> None:
+    scratch = Path(worker.local_directory)
+    _desks[key] = await asyncio.to_thread(Desk, job, files, scratch, _secrets(worker))
+    await renew(worker, key, lease)
+
+
+async def renew(worker: Worker, key: str, lease: float) -> None:
+    _desk(key)
+    if key in _leases:
+        _leases[key].cancel()
+    _leases[key] = asyncio.get_running_loop().call_later(lease, _clear, key)
+
+
+async def rubric(worker: Worker, key: str) -> Rubric:
+    return await asyncio.to_thread(_desk(key).rubric)
+
+
+async def grade(worker: Worker, key: str, submission: Submission) -> Result:
+    """In the worker's own threads, so that two runs at once share its cores."""
+    loop = asyncio.get_running_loop()
+    return await loop.run_in_executor(worker.executor, _desk(key).grade, submission)
+
+
+async def leave(worker: Worker, key: str) -> None:
+    if key in _desks:
+        await _clear(key)
+
+
+def _clear(key: str) -> Awaitable[None]:
+    _leases.pop(key).cancel()
+    return asyncio.get_running_loop().run_in_executor(None, _desks.pop(key).close)
+
+
+def _desk(key: str) -> Desk:
+    if key not in _desks:
+        raise GraderError("It no longer has the assignment.")
+    return _desks[key]
+
+
+def _secrets(worker: Worker) -> list[Path]:
+    """Dask's settings and keys, and the scratch space of every worker on this machine."""
+    roles = [worker.security.get_tls_config_for_role(r) for r in ("client", "scheduler", "worker")]
+    keys = [role[part] for role in roles for part in ("cert", "key") if role[part]]
+    paths = Path(worker.local_directory).parent, *dask.config.paths, *keys
+    return [Path(path).absolute() for path in paths]

@@ -1,0 +1,377 @@
+"""Real schedulers and workers on loopback, each started in a folder of its own."""
+
+import contextlib
+import json
+import os
+import shutil
+import socket
+import sqlite3
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+
+import kit
+from autograder.batch.judges import Job
+from autograder.cluster.client import Cluster
+from autograder.course.layout import Course
+from autograder.course.locate import locate
+from autograder.errors import GraderError
+from autograder.notebook import parse
+from autograder.submissions.submission import Submission
+from kit import ANSWER, DOUBLE, ipynb
+
+pytestmark = pytest.mark.xdist_group("cluster")
+
+DASK = [sys.executable, "-m", "dask"]
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+PATIENT = "{seconds: 100}"
+# It waits for the test, which finds it by this file in its scratch folder.
+GATE = """
+import os, time
+with open("draft", "w") as file: file.write(str(os.getpid()))
+os.rename("draft", "waiting")
+while os.path.exists("waiting"): time.sleep(0.02)
+"""
+
+
+class Worker:
+    def __init__(self, process, home):
+        self.process, self.home = process, home
+
+    @property
+    def files(self):
+        return [Path(top, name) for top, _, names in os.walk(self.home) for name in names]
+
+    @property
+    def waiting(self):
+        return [path for path in self.files if path.name == "waiting"]
+
+    @property
+    def is_clear(self):
+        return not any("autograder-" in str(path.relative_to(self.home)) for path in self.files)
+
+    @property
+    def address(self):
+        return (self.home / "log").read_text().partition("Start worker at:")[2].split()[0]
+
+
+class Machines:
+    def __init__(self, folder, stack, settings):
+        self._folder, self._stack, self._settings = folder, stack, settings
+        file = folder / "scheduler.json"
+        protocol = "tls" if settings else "tcp"
+        options = "--port", "0", "--protocol", protocol, "--scheduler-file", file
+        self.scheduler = self._start("scheduler", [*DASK, "scheduler", *LOOPBACK, *options], {})
+        kit.eventually(lambda: file.exists() and file.read_text().endswith("}"))
+        self.address = json.loads(file.read_text())["address"]
+
+    def worker(self, name, threads=1, before=(), **environment):
+        options = "--no-nanny", "--nthreads", str(threads)
+        command = [*before, *DASK, "worker", self.address, *LOOPBACK, *options]
+        return Worker(self._start(name, command, environment), self._folder / name)
+
+    def _start(self, name, command, environment):
+        (home := self._folder / name).mkdir()
+        environment = os.environ | self._settings | {"TMPDIR": str(home)} | environment
+        with (home / "log").open("w") as log:
+            process = subprocess.Popen(command, cwd=home, env=environment, stderr=log)
+        self._stack.enter_context(process)
+        self._stack.callback(process.kill)
+        return process
+
+
+@contextlib.contextmanager
+def machines_in(folder, settings=None):
+    folder.mkdir(exist_ok=True)
+    with contextlib.ExitStack() as stack:
+        yield Machines(folder, stack, settings or {})
+
+
+@pytest.fixture
+def machines(tmp_path):
+    with machines_in(tmp_path / "machines") as machines:
+        yield machines
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    """A scheduler and one worker with two threads, which tests leave as they find them."""
+    with machines_in(tmp_path_factory.mktemp("machines")) as machines:
+        yield machines.address, joined(machines.worker("only", threads=2))
+
+
+@pytest.fixture
+def course(tmp_path):
+    course = kit.make_course(tmp_path / "course", limits=PATIENT)
+    kit.write(course / "class/ana.ipynb", ipynb(DOUBLE, ANSWER))
+    return course
+
+
+def joined(worker):
+    kit.eventually(lambda: "Registered to" in (worker.home / "log").read_text())
+    return worker
+
+
+def arguments(address):
+    return "grade", "hw", "class", "--scheduler", address
+
+
+def dask_settings(**settings):
+    return {f"DASK_DISTRIBUTED__{name.upper()}": str(value) for name, value in settings.items()}
+
+
+def grade_on(address, course, **settings):
+    return kit.autograder(
+        *arguments(address), cwd=course, env=os.environ | dask_settings(**settings)
+    )
+
+
+@contextlib.contextmanager
+def grading_on(address, course, **settings):
+    environment = os.environ | dask_settings(**settings)
+    with kit.start(*arguments(address), cwd=course, env=environment) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def submission(*cells):
+    return Submission(parse("hw.ipynb", ipynb(*cells)), {})
+
+
+@contextlib.contextmanager
+def panel(address, assignment):
+    cluster = Cluster(Job(assignment), address)
+    with ThreadPoolExecutor() as pool, contextlib.closing(cluster):
+        yield cluster, pool
+
+
+def open_gates(workers, until):
+    def is_over():
+        for path in (path for worker in workers for path in worker.waiting):
+            path.unlink(missing_ok=True)
+        return until()
+
+    kit.eventually(is_over)
+
+
+def stored(course):
+    with contextlib.closing(sqlite3.connect(course / "gradebook.sqlite")) as database:
+        return database.execute("SELECT count(*) FROM results").fetchone()[0]
+
+
+def test_a_worker_killed_midway_changes_no_grade(machines, course, tmp_path):
+    first = machines.worker("first")
+    kit.write(course / "reference/hw/mistakes/double/squares.py", '"Add."\ndouble = lambda x: x**2')
+    answers = {
+        "reads_data": (DOUBLE, "answer = 31 + len(open('../data/Shared.csv').read())"),
+        "squares": ("double = lambda x: x * x", ANSWER),
+        "crashes": ("import os\nos._exit(1)", DOUBLE, ANSWER),
+        "half": (DOUBLE,),
+        "ana": (DOUBLE, ANSWER),
+    }
+    local = shutil.copytree(course, tmp_path / "local")
+    for student, cells in answers.items():
+        kit.write(course / f"class/{student}.ipynb", ipynb(GATE, *cells))
+        kit.write(local / f"class/{student}.ipynb", ipynb("pass", *cells))
+
+    with grading_on(machines.address, course) as command:
+        assert kit.autograder("grade", "hw", "class", cwd=local).returncode == 0
+        kit.eventually(lambda: first.waiting)
+        late = machines.worker("late", threads=2)
+        kit.eventually(lambda: len(late.waiting) == 2)  # so three are being graded at once
+        open_gates([late], until=lambda: stored(course))
+        first.process.kill()
+        open_gates([late], until=lambda: command.poll() is not None)
+        _, complaints = command.communicate()
+
+    assert command.returncode == 0, complaints
+    assert f"Lost the worker {first.address}" in complaints
+    grades = kit.grades(course / "results/hw")
+    assert grades == kit.grades(local / "results/hw")
+    totals = {student: float(row["total"]) for student, row in grades.items()}
+    assert totals == {"ana": 3, "crashes": 3, "half": 2, "reads_data": 3, "squares": 1}
+    assert "Add." in (course / "results/hw/feedback/squares.html").read_text()
+    assert late.is_clear
+    kit.eventually(lambda: first.is_clear and not kit.processes_in(first.home))
+
+    machines.scheduler.kill()
+    assert "5 unchanged" in grade_on(machines.address, course).stdout
+
+
+def test_unfit_workers_are_refused_and_the_others_go_on(machines, course, tmp_path):
+    kit.write(tmp_path / "extra/odd-1.0.dist-info/METADATA", "Name: odd\nVersion: 1.0\n")
+    source = Path(sys.modules["autograder"].__file__).parent
+    shutil.copytree(source, tmp_path / "extra/autograder")
+    kit.write(tmp_path / "extra/autograder/patch.py", "")
+    kit.write(tmp_path / "bare/autograder/__init__.py", "")
+    unfit = [
+        machines.worker("other", PYTHONPATH=str(tmp_path / "extra")),
+        machines.worker("bare", PYTHONPATH=str(tmp_path / "bare")),
+        machines.worker("open", before=kit.WITHOUT_LANDLOCK),
+    ]
+    addresses = [joined(worker).address for worker in unfit]
+    refused = grade_on(machines.address, course)
+    assert refused.returncode == 1
+    lines = refused.stderr.splitlines()
+    other, bare, unconfined = (
+        next(line for line in lines if line.startswith(f"Refused the worker {address}: "))
+        for address in addresses
+    )
+    assert "odd is 1.0 there and missing here" in other
+    assert "the grader's source is " in other
+    assert "No module named 'autograder.cluster'" in bare
+    assert "cannot confine" in unconfined
+    assert lines[-1].startswith(f"Every worker at {machines.address} was refused")
+    assert all(worker.is_clear for worker in unfit)
+
+    joined(machines.worker("fit"))
+    assert grade_on(machines.address, course).returncode == 0
+    assert kit.grades(course / "results/hw")["ana"]["total"] == "3"
+
+
+def test_tls_keeps_strangers_out_and_its_key_from_students(course, tmp_path):
+    # Students may read what is importable, so only being named as a secret hides these.
+    (library := tmp_path / "library").mkdir()
+
+    def certify(name, *signer):
+        request = ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj"]
+        files = "-keyout", f"{name}.key", "-out", f"{name}.pem"
+        command = [*request, f"/CN={name}", *files, *signer]
+        subprocess.run(command, cwd=library, check=True, capture_output=True)
+
+    def tls(name, *roles):
+        settings = {"comm__tls__ca_file": library / "ca.pem"}
+        for role in roles:
+            settings[f"comm__tls__{role}__cert"] = library / f"{name}.pem"
+            settings[f"comm__tls__{role}__key"] = library / f"{name}.key"
+        return settings
+
+    certify("ca")
+    certify("stranger")
+    certify("member", "-CA", "ca.pem", "-CAkey", "ca.key")
+    scratch = kit.write(library / "dask-scratch-space/spilled", "")
+    spy = f"""
+    def can_read(path):
+        try: return bool(open(path))
+        except PermissionError: return False
+    seen = [*map(can_read, {[str(library / "ca.pem"), str(library / "member.key"), str(scratch)]})]
+    answer = 42 if seen == [True, False, False] else seen
+    """
+    kit.write(course / "class/ana.ipynb", ipynb(DOUBLE, spy))
+    settings = dask_settings(**tls("member", "scheduler", "worker"))
+    with machines_in(tmp_path / "machines", settings) as machines:
+        machines.worker("only", PYTHONPATH=str(library), DASK_TEMPORARY_DIRECTORY=str(library))
+        assert machines.address.startswith("tls://")
+        stranger = tls("stranger", "client") | {"comm__timeouts__connect": "1s"}
+        assert "cannot be reached" in grade_on(machines.address, course, **stranger).stderr
+        assert grade_on(machines.address, course, **tls("member", "client")).returncode == 0
+    assert kit.grades(course / "results/hw")["ana"]["total"] == "3"
+
+
+def test_an_address_that_says_nothing_is_given_up(course):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        ended = grade_on(address, course, comm__timeouts__connect="0.5s")
+    assert ended.returncode == 1
+    assert ended.stderr.startswith(f"The Dask scheduler at {address} cannot be reached: no answer")
+
+
+def test_neither_a_worker_nor_a_lost_scheduler_is_waited_for_without_end(machines, course):
+    ended = grade_on(machines.address, course, scheduler__no_workers_timeout="0.5s")
+    assert ended.returncode == 1
+    assert "has had no worker to grade on for 0.5 seconds" in ended.stderr
+
+    kit.write(course / "class/ana.ipynb", ipynb(GATE, DOUBLE, ANSWER))
+    hasty = {"comm__timeouts__connect": "2s", "scheduler__locks__lease_timeout": "2s"}
+    with grading_on(machines.address, course, **hasty) as command:
+        assert command.stderr.readline().startswith("Waiting up to 600 seconds for a worker")
+        worker = machines.worker("late")
+        kit.eventually(lambda: worker.waiting)
+        machines.scheduler.kill()
+        assert "cannot be reached" in command.communicate(timeout=60)[1]
+    assert stored(course) == 0
+    kit.eventually(lambda: worker.is_clear)
+
+
+def test_the_assignment_is_private_and_goes_when_the_command_is_killed(shared, course):
+    address, worker = shared
+    kit.write(course / "class/ana.ipynb", ipynb(GATE))
+    with grading_on(address, course, scheduler__locks__lease_timeout="2s") as command:
+        kit.eventually(lambda: worker.waiting)
+        (tests,) = (path for path in worker.files if path.name == "test_hw.py")
+        (desk,) = (folder for folder in tests.parents if folder.name.startswith("autograder-"))
+        assert desk.stat().st_mode & 0o777 == 0o700
+        time.sleep(2)  # past the lease, which is renewed
+        assert tests.exists()
+        command.kill()
+    kit.eventually(lambda: worker.is_clear and not desk.exists())
+    assert "secret" not in (worker.home / "log").read_text()
+
+
+def test_a_fault_of_the_machine_is_not_the_students(shared, course):
+    address, worker = shared
+    with panel(address, Course.find(course).assignment("hw")) as (cluster, pool):
+        cluster.rubric()
+        shutil.rmtree(course)  # the worker has no need of it
+        (tests,) = (path for path in worker.files if path.name == "test_hw.py")
+        result = cluster.grade(submission(f"open('{tests}')"))
+        assert "PermissionError" in kit.messages(result)[0]
+
+        for victim in ("notebook", "warm parent"):
+            result = pool.submit(cluster.grade, submission(DOUBLE, GATE, ANSWER))
+            kit.eventually(lambda: worker.waiting)
+            notebook = psutil.Process(int(worker.waiting[0].read_text()))
+            if victim == "warm parent":
+                notebook.parent().kill()
+            notebook.kill()
+            open_gates([worker], until=result.done)
+            assert (result.result().status, kit.scores(result.result())) == ("graded", kit.FULL)
+
+        stuck = pool.submit(cluster.grade, submission(GATE))
+        kit.eventually(lambda: worker.waiting)
+        cluster.close()
+        with pytest.raises(GraderError, match="Grading was stopped"):
+            stuck.result(timeout=60)
+        assert worker.is_clear
+
+
+OTTER_TEST = {"name": "q1", "suites": [{"cases": [{"code": ">>> answer\n42"}]}]}
+OTTER_MASTER = kit.MASTER.replace(
+    ANSWER,
+    f"{ANSWER}\n\n# %% [raw]\n# # BEGIN TESTS\n\n# %%\nassert answer == 42\n\n"
+    "# %% [raw]\n# # END TESTS",
+)
+OTTER_FILES = {
+    "hw.py": OTTER_MASTER,
+    "autograder.zip": kit.zipped(
+        {"tests/q1.py": f"test = {OTTER_TEST}", "files/prices.csv": "price\n40\n2\n"}
+    ),
+    "handout.ipynb": ipynb("open('prices.csv')", otter={"tests": {"q1": OTTER_TEST}}),
+}
+
+
+@pytest.mark.parametrize("name", OTTER_FILES)
+def test_an_otter_file_travels_with_its_data(shared, course, name):
+    assignment = locate(str(kit.write(course / "reference/hw" / name, OTTER_FILES[name])))
+    with panel(shared[0], assignment) as (cluster, _):
+        cluster.rubric()
+        shutil.rmtree(course)
+        assert (
+            cluster.grade(submission("answer = 31 + len(open('prices.csv').read())")).score() == 1
+        )
+        assert cluster.grade(submission("answer = 41")).score() == 0
+
+
+def test_a_local_run_never_imports_dask(course):
+    environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    ended = kit.autograder("grade", "hw", "class", cwd=course, env=environment)
+    modules = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
+    assert "autograder.batch.judges" in modules
+    assert modules.isdisjoint({"dask", "distributed"})
