@@ -1,154 +1,183 @@
 """The same class, laid out for each grader and graded by it on every core.
 
-Each function returns the seconds that grading alone took, and each student's score.
+Each grader returns the seconds that grading alone took, and each student's score.
 """
 
-import csv
 import json
-import os
-import subprocess
-import sys
-import time
+from collections.abc import Callable
 from pathlib import Path
 
+from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_raw_cell
 
 from benchmarks import workload
-from benchmarks.workload import NAME, QUESTIONS, Student
+from benchmarks.commands import CORES, OURS, Invalid, autograder, column, install, run, scratch
+from benchmarks.workload import NAME, Student, Work
 
 Timing = tuple[float, dict[str, float]]
+Grader = Callable[[Path, Work, list[Student]], Timing]
 
-CORES = len(os.sched_getaffinity(0))
-_HERE = Path(__file__).parent
-_LIBRARIES = "ipykernel", "matplotlib", "numpy", "pandas", "scikit-learn", "statsmodels"
-_OTTER_WORKER = """
+OTTER, NBGRADER = "otter-grader==7.0.0", "nbgrader==0.9.6"
+_WORKER = """
 import json, sys
 from pathlib import Path
-from otter.api import grade_submission
+{}
 out, *paths = map(Path, sys.argv[1:])
-scores = {p.stem: grade_submission(str(p), "autograder.zip", quiet=True).total for p in paths}
-out.write_text(json.dumps(scores))
+out.write_text(json.dumps({{path.stem: score(path) for path in paths}}))
+"""
+_OTTER_SCORE = """
+from otter.api import grade_submission
+def score(path):
+    return grade_submission(str(path), "autograder.zip", quiet=True).total
+"""
+_BARE_SCORE = """
+import matplotlib.pyplot as plt
+plt.switch_backend("agg")
+def score(path):
+    exec(path.read_text(), names := {"score": 0})
+    plt.close("all")
+    return names["score"]
 """
 
 
-def install(requirement: str) -> Path:
-    """A peer's own environment, with our versions of the libraries. Returns its bin folder."""
-    home = _HERE / ".peers" / requirement.replace("==", "-")
-    if not (home / "installed").exists():
-        subprocess.run([sys.executable, "-m", "venv", home], check=True)
-        pins = "--constraint", str(_HERE.parent / "constraints.txt")
-        _run(home / "bin", _HERE, ["pip", "install", "--compile", *pins, requirement, *_LIBRARIES])
-        _run(home / "bin", _HERE, ["python", "-c", "import matplotlib.pyplot"])  # its font cache
-        (home / "installed").touch()
-    return home / "bin"
+def timed(grader: Grader, work: Work, students: list[Student]) -> float:
+    """From nothing, in a new folder."""
+    with scratch() as folder:
+        return checked(grader(folder, work, students), students, grader.__name__)
 
 
-def ours(folder: Path, students: list[Student]) -> Timing:
-    reference = folder / "reference" / NAME
-    workload.write_data(reference)
-    solution = Student("", [q.right for q in QUESTIONS], workload.PLOT.format(size=5), 0)
+def checked(timing: Timing, students: list[Student], who: str) -> float:
+    seconds, scores = timing
+    if wrong := [each.name for each in students if scores.get(each.name) != each.score]:
+        raise Invalid(f"{who} did not give {', '.join(wrong[:10])} the deserved score.")
+    return seconds
+
+
+def ours(folder: Path, work: Work, students: list[Student]) -> Timing:
+    """With pytest tests."""
+    workload.write_data(folder / "reference" / NAME)
     config = new_raw_cell("# ASSIGNMENT CONFIG\nfiles: [homes.csv]")
-    cells = [config, *workload.cells(solution, otter=True)]
-    workload.write_notebook(reference / f"{NAME}.ipynb", cells)
-    (folder / "grading.yml").write_text(f"seed: 1\nassignments:\n  {NAME}:\n")
     tests = [
         f'@pytest.mark.question("{q.name}")\ndef test_{q.name}(student):\n'
         f"    {q.check.format('student.' + q.name)}\n"
-        for q in QUESTIONS
+        for q in work.questions
     ]
+    solution = [config, *workload.cells(work, work.solution, otter=True)]
+    write_course(folder, solution, "import numpy as np\nimport pytest\n" + "".join(tests))
+    _write_otter_class(folder, work, students)
+    return grade(folder)
+
+
+def ours_with_otter_tests(folder: Path, work: Work, students: list[Student]) -> Timing:
+    _write_otter_zip(folder, work)
+    _write_otter_class(folder, work, students)
+    return grade(folder, "autograder.zip")
+
+
+def write_course(folder: Path, solution: list[NotebookNode], tests: str) -> None:
+    workload.write_notebook(folder / "reference" / NAME / f"{NAME}.ipynb", solution)
+    (folder / "grading.yml").write_text(f"seed: 1\nassignments:\n  {NAME}:\n")
     (hidden := folder / "tests" / "hidden" / NAME).mkdir(parents=True)
-    (hidden / "test_all.py").write_text("import numpy as np\nimport pytest\n" + "".join(tests))
-    _write_otter_class(folder, students)
-
-    seconds = _run(Path(sys.executable).parent, folder, ["autograder", "grade", NAME, "class"])
-    return seconds, _column(folder / "results" / NAME / "grades.csv", "student", "total")
+    (hidden / "test_all.py").write_text(tests)
 
 
-def otter(folder: Path, students: list[Student]) -> Timing:
+def grade(folder: Path, assignment: str = NAME) -> Timing:
+    """Our command, on the notebooks in `class`."""
+    seconds = autograder(folder, "grade", assignment, "class", "--out", "out")
+    return seconds, column(folder / "out" / "grades.csv", "student", "total")
+
+
+def otter(folder: Path, work: Work, students: list[Student]) -> Timing:
     """Through its API in long-lived processes, which is faster than `otter run` or Docker."""
-    tools = install("otter-grader==7.0.0")
+    _write_otter_zip(folder, work)
+    paths = _write_otter_class(folder, work, students)
+    return _on_every_core(install(OTTER), folder, _OTTER_SCORE, paths)
+
+
+def otter_run(folder: Path, work: Work, students: list[Student]) -> Timing:
+    """Its command, which takes one notebook."""
+    _write_otter_zip(folder, work)
+    (path,) = _write_otter_class(folder, work, students)
+    seconds = run(install(OTTER), folder, ["otter", "run", "-a", "autograder.zip", str(path)])
+    tests = json.loads((folder / "results.json").read_text())["tests"]
+    return seconds, {path.stem: sum(test.get("score", 0) for test in tests)}
+
+
+def nbgrader(folder: Path, work: Work, students: list[Student]) -> Timing:
+    """It has no parallel mode, so the class is split into one course for each core."""
+    tools = install(NBGRADER)
+    courses = [folder / f"course{core}" for core in range(min(CORES, len(students)))]
+
+    def commands(*words: str) -> list[list[str]]:
+        return [["nbgrader", *words, f"--CourseDirectory.root={course}"] for course in courses]
+
+    for core, course in enumerate(courses):
+        _write_nbgrader(course / "source" / NAME, work, work.solution)
+        for student in students[core::CORES]:
+            _write_nbgrader(course / "submitted" / student.name / NAME, work, student)
+    run(tools, folder, *commands("generate_assignment", NAME))
+
+    seconds = run(tools, folder, *commands("autograde", NAME), check=False)
+    run(tools, folder, *commands("autograde", NAME))  # now and then it fails one: this redoes it
+    scores: dict[str, float] = {}
+    for course, export in zip(courses, commands("export"), strict=True):
+        run(tools, course, export)
+        scores |= column(course / "grades.csv", "student_id", "score")
+    return seconds, scores
+
+
+def bare(folder: Path, work: Work, students: list[Student]) -> Timing:
+    """No grader: the cells and checks as scripts, in a process for each core that imports once."""
+    workload.write_data(folder)
+    checks = [
+        f"try:\n    {q.check.format(q.name)}\n    score += 1\nexcept AssertionError:\n    pass"
+        for q in work.questions
+    ]
+    paths = [folder / f"{student.name}.py" for student in students]
+    for path, student in zip(paths, students, strict=True):
+        cells = workload.cells(work, student, otter=False)
+        path.write_text("\n".join([*(c.source for c in cells if c.cell_type == "code"), *checks]))
+    return _on_every_core(OURS, folder, _BARE_SCORE, paths)
+
+
+def _on_every_core(tools: Path, folder: Path, scorer: str, paths: list[Path]) -> Timing:
+    outs = [folder / f"scores{core}.json" for core in range(CORES)]
+    workers = [
+        ["python", "-c", _WORKER.format(scorer), str(out), *map(str, paths[core::CORES])]
+        for core, out in enumerate(outs)
+    ]
+    seconds = run(tools, folder, *workers)
+    return seconds, {k: v for out in outs for k, v in json.loads(out.read_text()).items()}
+
+
+def _write_otter_zip(folder: Path, work: Work) -> None:
     workload.write_data(folder)
     (folder / "tests").mkdir()
-    for q in QUESTIONS:
+    for q in work.questions:
         (folder / "tests" / f"{q.name}.py").write_text(
             f'from otter.test_files import test_case\nOK_FORMAT = False\nname = "{q.name}"\n'
             f"@test_case(points=1)\ndef test(np, {q.name}):\n    {q.check.format(q.name)}\n"
         )
-    _run(tools, folder, ["otter", "generate", "homes.csv"])
-    paths = [str(path) for path in _write_otter_class(folder, students)]
-
-    outs = [folder / f"scores{core}.json" for core in range(CORES)]
-    workers = [
-        ["python", "-c", _OTTER_WORKER, str(o), *paths[n::CORES]] for n, o in enumerate(outs)
-    ]
-    seconds = _run(tools, folder, *workers)
-    return seconds, {k: v for out in outs for k, v in json.loads(out.read_text()).items()}
+    run(install(OTTER), folder, ["otter", "generate", "homes.csv"])
 
 
-def nbgrader(folder: Path, students: list[Student]) -> Timing:
-    """It has no parallel mode, so the class is split into one course for each core."""
-    tools = install("nbgrader==0.9.6")
-    courses = [folder / f"course{core}" for core in range(CORES)]
-
-    def command(course: Path, *words: str) -> list[str]:
-        return ["nbgrader", *words, f"--CourseDirectory.root={course}"]
-
-    for core, course in enumerate(courses):
-        _write_nbgrader(course / "source" / NAME, students[0])
-        _run(tools, folder, command(course, "generate_assignment", NAME))
-        for student in students[core::CORES]:
-            _write_nbgrader(course / "submitted" / student.name / NAME, student)
-
-    grading = [command(course, "autograde", NAME) for course in courses]
-    seconds = _run(tools, folder, *grading, check=False)
-    _run(tools, folder, *grading)  # untimed: now and then it fails a notebook, and this redoes it
-    scores: dict[str, float] = {}
-    for course in courses:
-        _run(tools, course, command(course, "export"))
-        scores |= _column(course / "grades.csv", "student_id", "score")
-    return seconds, scores
-
-
-def _write_otter_class(folder: Path, students: list[Student]) -> list[Path]:
+def _write_otter_class(folder: Path, work: Work, students: list[Student]) -> list[Path]:
     paths = [folder / "class" / f"{student.name}.ipynb" for student in students]
     for path, student in zip(paths, students, strict=True):
-        workload.write_notebook(path, workload.cells(student, otter=True))
+        workload.write_notebook(path, workload.cells(work, student, otter=True))
     return paths
 
 
-def _write_nbgrader(folder: Path, student: Student) -> None:
+def _write_nbgrader(folder: Path, work: Work, student: Student) -> None:
     def marks(name: str, **fields: object) -> dict[str, object]:
         flags = dict.fromkeys(("grade", "solution", "locked", "task"), False)
         return {"nbgrader": {"grade_id": name, "schema_version": 3, **flags, **fields}}
 
-    cells = workload.cells(student, otter=False)
-    for q, answer in zip(QUESTIONS, student.answers, strict=True):
+    cells = workload.cells(work, student, otter=False)
+    for q, answer in zip(work.questions, student.answers, strict=True):
         at = next(n for n, cell in enumerate(cells) if cell.source == answer)
         cells[at].metadata = marks(q.name, solution=True)
         graded = marks(f"check_{q.name}", grade=True, locked=True, points=1)
         cells.insert(at + 1, new_code_cell(q.check.format(q.name), metadata=graded))
     workload.write_notebook(folder / f"{NAME}.ipynb", cells)
     workload.write_data(folder)
-
-
-def _run(tools: Path, folder: Path, *commands: list[str], check: bool = True) -> float:
-    """Run the commands side by side, and return the seconds until the last has finished."""
-    environment = os.environ | {"PATH": f"{tools}:{os.environ['PATH']}", "OMP_NUM_THREADS": "1"}
-    with (log := folder / "benchmark.log").open("wb") as output:
-        started = time.perf_counter()
-        processes = [
-            subprocess.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output)
-            for command in commands
-        ]
-        codes = [process.wait() for process in processes]
-        seconds = time.perf_counter() - started
-    text = log.read_text()
-    log.unlink()
-    if check and any(codes):
-        sys.exit(f"{commands[0][:2]} failed:\n{text[-3000:]}")
-    return seconds
-
-
-def _column(path: Path, key: str, value: str) -> dict[str, float]:
-    with path.open() as file:
-        return {row[key]: float(row[value]) for row in csv.DictReader(file)}

@@ -1,37 +1,88 @@
-"""Grade one class with us, nbgrader and otter, check every score, and print the ratios."""
+"""Measure each target beside its peer or baseline, check every score, and print Markdown tables."""
 
 import argparse
+import contextlib
+import platform
+import re
 import sys
-import tempfile
+import time
+from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks import graders, workload
+import psutil
+
+from benchmarks import bundled, classes, graders, table
+from benchmarks.commands import CORES, Invalid
+from benchmarks.frames import frames
+from benchmarks.uploads import uploads
+
+_TARGETS = {
+    "small": classes.small,
+    "long": classes.long,
+    "slow": classes.slow,
+    "cold": classes.cold,
+    "serve": uploads,
+    "rerun": classes.rerun,
+    "large": classes.large,
+    "frames": frames,
+}
+_ROWS = [*_TARGETS, "bundled"]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--students", type=int, default=200)
-    parser.add_argument("--sample", type=int, help="time the peers on only this many")
-    options = parser.parse_args()
-    students = workload.make_class(options.students)
-    sample = students[: options.sample]
-    entrants = [
-        ("autograder", graders.ours, students),
-        ("nbgrader", graders.nbgrader, sample),
-        ("otter", graders.otter, sample),
-    ]
+    rows, sizes = _arguments()
+    started, failures = time.monotonic(), list[str]()
 
-    print(f"On {graders.CORES} cores:\n{'':12}notebooks  seconds  a second  we are faster by")
-    rates: list[float] = []
-    for name, grader, group in entrants:
-        with tempfile.TemporaryDirectory() as folder:
-            seconds, scores = grader(Path(folder), group)
-        if wrong := [s.name for s in group if scores.get(s.name) != s.score]:
-            sys.exit(f"{name} did not give {', '.join(wrong)} the deserved score.")
-        rates.append(len(group) / seconds)
-        print(
-            f"{name:12}{len(group):9}{seconds:9.1f}{rates[-1]:10.2f}{rates[0] / rates[-1]:17.1f}x"
-        )
+    @contextlib.contextmanager
+    def going_on(row: str) -> Iterator[None]:
+        try:
+            yield
+        except Invalid as error:
+            failures.append(f"The row `{row}` has no figure. {error}")
+
+    print(_hardware())
+    if targets := [row for row in rows if row in _TARGETS]:
+        table.print_headings(table.HEADINGS)
+    for row in targets:
+        with going_on(row):
+            for figure in _TARGETS[row](sizes):
+                table.print_line(figure.cells)
+    if "bundled" in rows:
+        with going_on("bundled"):
+            bundled.print_table(sizes)
+    print(f"\nMeasured in {(time.monotonic() - started) / 60:.1f} minutes.")
+    sys.exit("\n".join(failures) or None)
+
+
+def _arguments() -> tuple[list[str], table.Sizes]:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"of {', '.join(_ROWS)}; or all")
+    parser.add_argument(
+        "--sample",
+        type=int,
+        default=8,
+        metavar="N",
+        help="time a peer on N notebooks for each core (default: 8); 200 is the whole class",
+    )
+    parser.add_argument(
+        "--scale", type=float, default=1, help="multiply the sizes, as by 0.02 for a quick trial"
+    )
+    options = parser.parse_args()
+    if unknown := [row for row in options.rows if row not in _ROWS]:
+        parser.error(f"`{unknown[0]}` is not a row. Choose from {', '.join(_ROWS)}.")
+    if options.sample < 2:
+        parser.error("--sample must be at least 2, to tell a peer's start-up from the rest.")
+    return options.rows or _ROWS, table.Sizes(options.scale, options.sample)
+
+
+def _hardware() -> str:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    peers = " and ".join(peer.replace("==", " ") for peer in (graders.NBGRADER, graders.OTTER))
+    return (
+        f"{CORES} cores of {model[1] if model else platform.machine()}, "
+        f"{psutil.virtual_memory().total / (1 << 30):.0f} GiB, Linux {platform.release()}, "
+        f"Python {platform.python_version()}. The peers are {peers}."
+    )
 
 
 if __name__ == "__main__":

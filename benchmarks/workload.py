@@ -1,7 +1,8 @@
-"""One small regression assignment, and a class of distinct answers to it, for every grader."""
+"""Regression assignments of three shapes, and classes of distinct answers, for every grader."""
 
 import random
 from dataclasses import dataclass
+from itertools import cycle, islice, zip_longest
 from pathlib import Path
 
 import nbformat
@@ -24,6 +25,19 @@ plt.scatter(homes["area"], homes["price"], s={size})
 plt.xlabel("area")
 plt.ylabel("price")
 plt.show()"""
+_EXPLORING = (
+    "homes.head(10)",
+    "homes.corr()",
+    'homes.groupby(homes["age"] // 20)["price"].agg(["mean", "std"])',
+    'homes.sort_values("price").tail()',
+    'plt.hist(homes["price"], bins=20)\nplt.show()',
+)
+_BOOTSTRAP = """\
+slopes = []
+for seed in range(1500):
+    drawn = homes.sample(frac=1, replace=True, random_state=seed)
+    slopes.append(LinearRegression().fit(drawn[["area", "age"]], drawn["price"]).coef_[0])
+np.percentile(slopes, [2.5, 97.5])"""
 
 
 @dataclass(frozen=True)
@@ -33,8 +47,12 @@ class Question:
     slip: tuple[str, str]  # turns the right answer into a wrong one
     check: str  # with `{}` for the answer
 
+    def numbered(self, number: int) -> "Question":
+        name = f"{self.name}_{number}"
+        return Question(name, self.right.replace(self.name, name), self.slip, self.check)
 
-QUESTIONS = [
+
+_QUESTIONS = (
     Question(
         "fit_line",
         "def fit_line(x, y):\n"
@@ -64,7 +82,28 @@ QUESTIONS = [
         ("idxmax", "idxmin"),
         'assert {} == "door"',
     ),
-]
+)
+
+
+@dataclass(frozen=True)
+class Work:
+    questions: tuple[Question, ...]
+    asides: tuple[str, ...] = ()  # cells that no test looks at, one after each of the first answers
+    prompts: bool = False  # whether a text cell introduces each question
+
+    @property
+    def solution(self) -> "Student":
+        answers = [question.right for question in self.questions]
+        return Student("", answers, PLOT.format(size=5), len(answers))
+
+
+SMALL = Work(_QUESTIONS)
+SLOW = Work(_QUESTIONS, (_BOOTSTRAP,))
+LONG = Work(  # 100 cells
+    tuple(question.numbered(n) for n, question in enumerate(islice(cycle(_QUESTIONS), 25))),
+    tuple(islice(cycle(_EXPLORING), 21)),
+    prompts=True,
+)
 
 
 @dataclass(frozen=True)
@@ -75,16 +114,16 @@ class Student:
     score: int
 
 
-def make_class(size: int) -> list[Student]:
+def make_class(work: Work, size: int) -> list[Student]:
     """One answer in five is wrong, and no two students have the same code in any answer."""
     chance = random.Random(size)
     students = []
     for number in range(size):
-        wrong = [chance.random() < 0.2 for _ in QUESTIONS]
+        wrong = [chance.random() < 0.2 for _ in work.questions]
         answers = [
             f"attempt = {chance.getrandbits(40)}\n"
             + (q.right.replace(*q.slip) if slips else q.right)
-            for q, slips in zip(QUESTIONS, wrong, strict=True)
+            for q, slips in zip(work.questions, wrong, strict=True)
         ]
         plot = PLOT.format(size=5 + number / 100)
         students.append(Student(f"s{number:04}", answers, plot, wrong.count(False)))
@@ -98,13 +137,18 @@ def write_data(folder: Path) -> None:
     np.savetxt(folder / "homes.csv", table, "%.2f", ",", header="area,age,door,price", comments="")
 
 
-def cells(student: Student, *, otter: bool) -> list[nbformat.NotebookNode]:
+def cells(work: Work, student: Student, *, otter: bool) -> list[nbformat.NotebookNode]:
     """With `otter`, as its handouts are: a cell to start it, and a check after each answer."""
-    sources = ["import otter\ngrader = otter.Notebook()"] if otter else []
-    sources.append(SETUP)
-    for question, answer in zip(QUESTIONS, student.answers, strict=True):
-        sources += [answer, f'grader.check("{question.name}")'] if otter else [answer]
-    return [new_markdown_cell("# Regression"), *map(new_code_cell, [*sources, student.plot])]
+    found = [new_markdown_cell("# Regression")]
+    if otter:
+        found.append(new_code_cell("import otter\ngrader = otter.Notebook()"))
+    found.append(new_code_cell(SETUP))
+    for question, answer, aside in zip_longest(work.questions, student.answers, work.asides):
+        if work.prompts:
+            found.append(new_markdown_cell(f"## Write `{question.name}`"))
+        check = f'grader.check("{question.name}")' if otter else None
+        found += map(new_code_cell, filter(None, (answer, check, aside)))
+    return [*found, new_code_cell(student.plot)]
 
 
 def write_notebook(path: Path, content: list[nbformat.NotebookNode]) -> None:
