@@ -28,7 +28,7 @@ _CONNECTIONS = 1 << 16  # one for each call under way; at Dask's limit a renewal
 _LOST = "Lost the worker {}: {} Its work will be done again."
 
 
-@dataclass
+@dataclass(eq=False)
 class _Ticket:
     submission: Submission
     result: Future[Result]
@@ -99,6 +99,7 @@ class Dispatcher:
 
     async def _shift(self, link: Link, worker: str, threads: int) -> None:
         """One worker's time with us, from its check until it fails or leaves."""
+        taken: set[_Ticket] = set()
         try:
             await link.check(self._environment)
             await link.send(self._job, self._files)
@@ -109,7 +110,7 @@ class Dispatcher:
                 self._waited, self._has_said_so = 0, False
                 del self._false_starts[worker]
                 for _ in range(threads):
-                    tasks.create_task(self._work(link))
+                    tasks.create_task(self._work(link, taken))
         except* UserError as errors:
             self._refuse(worker, _first(errors))
         except* GraderError as errors:
@@ -120,6 +121,8 @@ class Dispatcher:
                 self._refuse(worker, _first(errors))
         finally:
             self._holding.discard(worker)
+            for ticket in taken:  # no sooner, or its other threads would take them and fail too
+                self._hand_back(ticket)
             await link.leave()
 
     def _agree(self, rubric: Rubric) -> None:
@@ -135,14 +138,11 @@ class Dispatcher:
         self._refused.add(worker)
         _say(f"Refused the worker {worker}: {why}")
 
-    async def _work(self, link: Link) -> None:
+    async def _work(self, link: Link, taken: set[_Ticket]) -> None:
         while True:
-            ticket = await self._tickets.get()
-            try:
-                result = await link.grade(ticket.submission)
-            except BaseException:
-                self._hand_back(ticket)
-                raise
+            taken.add(ticket := await self._tickets.get())
+            result = await link.grade(ticket.submission)
+            taken.remove(ticket)
             # A machine that is short of memory, or is being shut down, kills students' processes
             # first, and that looks like their crash.
             if result.status in (Status.REVIEW, Status.GRADER_ERROR) and not ticket.is_second_try:

@@ -161,6 +161,16 @@ def open_gates(workers, until):
     kit.eventually(is_over)
 
 
+def notebook_at(gate):
+    return psutil.Process(int(gate.read_text()))
+
+
+def break_machine(gate):
+    notebook = notebook_at(gate)
+    notebook.parent().kill()  # the warm parent
+    notebook.kill()
+
+
 def stored(course):
     with contextlib.closing(sqlite3.connect(course / "gradebook.sqlite")) as database:
         return database.execute("SELECT count(*) FROM results").fetchone()[0]
@@ -324,13 +334,10 @@ def test_a_fault_of_the_machine_is_not_the_students(shared, course):
         result = cluster.grade(submission(f"open('{tests}')"))
         assert "PermissionError" in kit.messages(result)[0]
 
-        for victim in ("notebook", "warm parent"):
+        for mishap in (lambda gate: notebook_at(gate).kill(), break_machine):
             result = pool.submit(cluster.grade, submission(DOUBLE, GATE, ANSWER))
             kit.eventually(lambda: worker.waiting)
-            notebook = psutil.Process(int(worker.waiting[0].read_text()))
-            if victim == "warm parent":
-                notebook.parent().kill()
-            notebook.kill()
+            mishap(worker.waiting[0])
             open_gates([worker], until=result.done)
             assert (result.result().status, kit.scores(result.result())) == ("graded", kit.FULL)
 
@@ -340,6 +347,32 @@ def test_a_fault_of_the_machine_is_not_the_students(shared, course):
         with pytest.raises(GraderError, match="Grading was stopped"):
             stuck.result(timeout=60)
         assert worker.is_clear
+
+
+def test_a_notebook_that_is_lost_every_time_has_no_score(shared, course):
+    address, worker = shared
+    with panel(address, Course.find(course).assignment("hw")) as (cluster, pool):
+        result, seen = pool.submit(cluster.grade, submission(GATE)), set()
+        for _ in range(4):
+            kit.eventually(lambda: set(worker.waiting) - seen)
+            (gate,) = set(worker.waiting) - seen
+            seen.add(gate)
+            break_machine(gate)
+        assert result.result(timeout=60).score() is None
+        assert "lost each of the 4 times" in result.result().reason
+        assert kit.scores(cluster.grade(submission(DOUBLE, ANSWER))) == kit.FULL
+
+
+def test_a_worker_that_skips_a_test_is_refused(machines, course):
+    skip = "import os\n@pytest.mark.skipif('ODD' in os.environ, reason='')"
+    kit.make_course(course, skip + kit.TESTS, limits=PATIENT)
+    kit.write(course / "class/ana.ipynb", ipynb(GATE, DOUBLE, ANSWER))
+    first = machines.worker("first")
+    with grading_on(machines.address, course) as command:
+        kit.eventually(lambda: first.waiting)
+        odd = machines.worker("odd", ODD="1")
+        refusal = next(line for line in command.stderr if line.startswith("Refused"))
+    assert f"{odd.address}: It differs from the first worker over test_hw.py::test_small" in refusal
 
 
 OTTER_TEST = {"name": "q1", "suites": [{"cases": [{"code": ">>> answer\n42"}]}]}
