@@ -1,4 +1,4 @@
-"""Measure each target beside its peer or baseline, check every score, and print Markdown tables."""
+"""Measure the rows named, or all, beside their peers. Check every score, and print Markdown."""
 
 import argparse
 import contextlib
@@ -56,7 +56,7 @@ def main() -> None:
 
 def _arguments() -> tuple[list[str], table.Sizes]:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"of {', '.join(_ROWS)}; or all")
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(_ROWS)}")
     parser.add_argument(
         "--sample",
         type=int,
