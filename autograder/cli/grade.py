@@ -4,13 +4,14 @@ import contextlib
 import os
 import statistics
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from autograder.batch.fingerprint import fingerprint
-from autograder.batch.judges import Job, Judges
+from autograder.batch.judges import Job, Judges, Panel
 from autograder.cli.terminal import say, shown
 from autograder.course.config import LimitSettings
 from autograder.course.layout import Assignment
@@ -43,6 +44,7 @@ class Options:
     seconds: float | None = None
     confined: bool = True
     roster: Roster | None = None
+    scheduler: str | None = None
     fallback: Fallback = "refuse"
 
 
@@ -69,7 +71,7 @@ def grade_class(assignment: Assignment, paths: list[Path], options: Options) -> 
         reused = update(
             gradebook,
             job,
-            Judges(job, options.jobs),
+            _panel(job, options),
             deliveries,
             edition=fingerprint(Job(assignment)),
             progress=lambda: bar.advance(task),
@@ -112,6 +114,16 @@ def print_summary(graded: ClassResults, out: Path) -> None:
 def print_attendance(roster: Roster, assignment: Assignment) -> None:
     matching = match_class(roster, results_that_count(assignment), assignment)
     say(summary.listed("Did not submit", matching.absent), summary.unmatched(matching))
+
+
+def _panel(job: Job, options: Options) -> Panel:
+    if not options.scheduler:
+        return Judges(job, options.jobs)
+    if not find_spec("distributed"):
+        raise UserError("--scheduler needs Dask. Run: pip install 'sealed-autograder[cluster]'")
+    from autograder.cluster.client import Cluster
+
+    return Cluster(job, options.scheduler, options.jobs)
 
 
 def _progress() -> Progress:
