@@ -12,7 +12,7 @@ from pathlib import Path
 
 from autograder.errors import CannotConfine
 from autograder.files import remove_tree
-from autograder.sandbox import forkserver, paths, warm_up
+from autograder.sandbox import address_space, forkserver, paths, warm_up
 from autograder.sandbox.client import SHARED
 from autograder.sandbox.inside.server import Server
 from autograder.sandbox.other_user import become_other_user
@@ -48,7 +48,7 @@ def main() -> None:
         gc.collect()
         gc.freeze()  # or each fork's first collection would copy every page
         gc.enable()
-        warm_up.huge_pages()
+        address_space.compact()
         forkserver.send(control, root)
         forkserver.serve(control, partial(_become_notebook, server, confine))
     finally:

@@ -4,13 +4,11 @@ It runs on made-up numbers. Nothing of the course's or of a student's is run her
 """
 
 import contextlib
-import ctypes
 import importlib
 import io
 import sys
 import warnings
 from collections.abc import Iterable
-from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -23,8 +21,6 @@ from autograder.sandbox.inside.server import Server
 
 _CSV = "x,y,z,group\n" + "".join(f"{n},{n * n / 7},{n % 5}.5,g{n % 3}\n" for n in range(30))
 _ROUNDS = 3
-_HUGE_PAGE = 2 << 20
-_MADV_COLLAPSE = 25
 
 
 def libraries(names: Iterable[str]) -> None:
@@ -44,22 +40,6 @@ def own_paths(server: Server) -> None:
     for _ in range(_ROUNDS):
         cells.plan([Cell(1, "code", source)])
         encode((frame, frame.x, np.float64(1), [1], {"a": np.ones(2)}), server.calls.keep)
-
-
-def huge_pages() -> None:
-    """Forking and exiting go page by page, so both are quicker with the heap in 2 MB pages.
-
-    Kernels before 6.1 refuse, which costs only time.
-    """
-    if sys.platform != "linux":
-        return
-    madvise = ctypes.CDLL(None).madvise
-    for mapping in Path("/proc/self/maps").read_text().splitlines():
-        addresses, access, _, _, _, *name = mapping.split()
-        if access == "rw-p" and name in ([], ["[heap]"]):
-            start, end = (int(address, 16) for address in addresses.split("-"))
-            for page in range(start + -start % _HUGE_PAGE, end - _HUGE_PAGE + 1, _HUGE_PAGE):
-                madvise(ctypes.c_void_p(page), ctypes.c_size_t(_HUGE_PAGE), _MADV_COLLAPSE)
 
 
 def _numpy(data: pd.DataFrame) -> None:
