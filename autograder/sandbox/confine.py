@@ -3,38 +3,44 @@
 import ctypes
 import os
 import struct
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from landlock import FSAccess, Ruleset
 
-from autograder.sandbox import syscalls
-from autograder.sandbox.paths import Readable
+from autograder.sandbox import paths, syscalls
+
+_Rule = tuple[str | Path, Any]
 
 _CAPABILITY_VERSION = 0x20080522
 _CAP_DAC_READ_SEARCH = 1 << 2
 _SECCOMP_SET_MODE_FILTER = 1
 _SECCOMP_FILTER_FLAG_NEW_LISTENER = 8
 _BPF_INSTRUCTION_BYTES = 8
+_READ = FSAccess.READ_FILE | FSAccess.READ_DIR
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
 class Confinement:
-    """Prepared once in the warm parent, and applied in each fork."""
+    """Prepared once in the warm parent, and applied in each fork.
 
-    def __init__(self, readable: Readable, shared: Path) -> None:
+    A file must be allowed by two layers of rules. The first leaves out the secrets, takes hundreds
+    of rules to do so, and is made once. The second leaves out other notebooks and processes.
+    """
+
+    def __init__(self, secrets: list[Path], root: Path, shared: Path) -> None:
+        """`root` holds `shared` and every scratch folder."""
         ctypes.set_errno(0)  # the landlock package takes a stale errno for a failure
-        self._handled = FSAccess.all()
-        self._writable = self._handled & ~(FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK)
-        file = FSAccess.READ_FILE | FSAccess.EXECUTE
-        self._rules: list[tuple[str, Any]] = [
-            *((path, file | FSAccess.READ_DIR) for path in readable.trees if os.path.isdir(path)),
-            *((path, file) for path in readable.trees if not os.path.isdir(path)),
-            *((path, FSAccess.READ_DIR) for path in readable.listable),
-            (str(shared), FSAccess.READ_FILE),
-            ("/proc/self", FSAccess.READ_FILE | FSAccess.READ_DIR),
-            (os.devnull, FSAccess.all_file()),
+        self._writable = FSAccess.all() & ~(FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK)
+        self._without_secrets = _ruleset(
+            [*_rules(paths.readable(secrets)), ("/proc", _READ), (root, self._writable)]
+        )
+        self._without_others: list[_Rule] = [
+            *_rules(paths.readable([root])),
+            ("/proc/self", _READ),
+            (shared, FSAccess.READ_FILE),
         ]
         self._filter = ctypes.create_string_buffer(program := syscalls.program(), len(program))
         self._seccomp = syscalls.number("seccomp")
@@ -42,12 +48,10 @@ class Confinement:
     def apply(self, scratch: Path) -> int:
         """Returns the descriptor on which forks and signals wait for approval."""
         Path("/proc/self/oom_score_adj").write_bytes(b"1000")  # before the grader, if one must go
-        ctypes.set_errno(0)
-        ruleset = Ruleset(self._handled)
-        for path, access in (*self._rules, (str(scratch), self._writable)):
-            ruleset.allow(path, rules=access)
-        ruleset.apply()
-        os.close(ruleset._fd)
+        own = _ruleset([*self._without_others, (scratch, self._writable)])
+        for layer in own, self._without_secrets:
+            layer.apply()
+            os.close(layer._fd)  # or the notebook could add rules for those that come after it
 
         # Root may still read a library that another user installed, if Landlock agrees.
         header = ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION, 0))
@@ -60,6 +64,22 @@ class Confinement:
         program = struct.pack("HP", length, ctypes.addressof(self._filter))
         flags = _SECCOMP_FILTER_FLAG_NEW_LISTENER
         return _check(_libc.syscall(self._seccomp, _SECCOMP_SET_MODE_FILTER, flags, program))
+
+
+def _rules(readable: paths.Readable) -> Iterator[_Rule]:
+    for path in readable.trees:
+        yield path, FSAccess.EXECUTE | (_READ if os.path.isdir(path) else FSAccess.READ_FILE)
+    for path in readable.listable:
+        yield path, FSAccess.READ_DIR
+    yield os.devnull, FSAccess.all_file()
+
+
+def _ruleset(rules: list[_Rule]) -> Any:
+    ctypes.set_errno(0)
+    ruleset = Ruleset(FSAccess.all())
+    for path, access in rules:
+        ruleset.allow(path, rules=access)
+    return ruleset
 
 
 def _check(result: int) -> int:

@@ -35,7 +35,7 @@ def main() -> None:
         libraries, secrets, confined, fallback = forkserver.receive_trusted(control)
         sys.path[:] = paths.libraries(secrets)
         try:
-            confine = _prepare_confinement([*secrets, root], root) if confined else None
+            confine = _prepare_confinement(secrets, root) if confined else None
         except Exception as error:
             if fallback == "refuse" or (fallback == "other user" and os.geteuid()):
                 forkserver.send(control, CannotConfine(_CANNOT_CONFINE.format(why=error)))
@@ -55,15 +55,15 @@ def main() -> None:
         remove_tree(root)
 
 
-def _prepare_confinement(secrets: list[Path], scratch: Path) -> Confine:
+def _prepare_confinement(secrets: list[Path], root: Path) -> Confine:
     if sys.platform != "linux":
         raise OSError(f"it runs {sys.platform}")
     from autograder.sandbox.confine import Confinement
 
-    confine = Confinement(paths.readable(secrets), scratch / SHARED).apply
+    confine = Confinement([*secrets, *paths.own_package()], root, root / SHARED).apply
     if not (trial := os.fork()):
         try:
-            confine(scratch)
+            confine(root)
             os._exit(0)
         except OSError as error:
             os._exit(error.errno or 1)
@@ -74,13 +74,13 @@ def _prepare_confinement(secrets: list[Path], scratch: Path) -> Confine:
 
 def _become_notebook(server: Server, confine: Confine | None, channel: socket.socket) -> None:
     scratch, folder, limits = forkserver.receive_trusted(channel)
-    _blank_descriptors(keep=channel.fileno())
     os.chdir(folder)
     limits.apply()
     listeners = [each for each in [confine(scratch) if confine else None] if each is not None]
     socket.send_fds(channel, [os.getpid().to_bytes(4)], listeners)
     for listener in listeners:
         os.close(listener)
+    _blank_descriptors(keep=channel.fileno())
     server.serve(channel, scratch)
 
 

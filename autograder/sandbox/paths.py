@@ -36,11 +36,15 @@ def libraries(secrets: list[Path]) -> list[str]:
     ]
 
 
+def own_package() -> list[Path]:
+    """Wherever it might be installed. It carries the bundled solutions."""
+    return [Path(entry).resolve() / "autograder" for entry in sys.path]
+
+
 def readable(secrets: list[Path]) -> Readable:
-    importable = {Path(entry).resolve() for entry in libraries(secrets)}
-    # Our own package carries the bundled solutions.
-    hidden = {*secrets, *(library / "autograder" for library in importable)}
-    hidden = {secret for secret in hidden if secret.exists()}
+    """Once `sys.path` holds only `libraries`."""
+    importable = {Path(entry).resolve() for entry in sys.path}
+    hidden = {secret for secret in secrets if secret.exists()}
     roots = {Path(path) for path in _SYSTEM.split()}
     roots |= {Path(p, name) for p in (sys.prefix, sys.base_prefix) for name in _PYTHON.split()}
     roots = {root.resolve() for root in roots | importable if root.exists()}
