@@ -84,10 +84,12 @@ class Examiner:
         stand_ins: StandIns | None = None,
         *,
         draws: bool = False,
+        reads: dict[str, set[str]] | None = None,
     ) -> contextlib.closing[Run]:
         limits = (self.budget or Budget.ample()).notebook
         memory = max([limits.memory, *(case.marker.memory_mb or 0 for case in self._cases)])
-        stage = replace(self._stage(submission, replace(limits, memory=memory)), draws=draws)
+        stage = self._stage(submission, replace(limits, memory=memory))
+        stage = replace(stage, draws=draws, reads=reads or {})
         return contextlib.closing(Run(self._sandbox, stage, questions, stand_ins))
 
     def reference(self) -> Run:
@@ -140,6 +142,8 @@ class Examiner:
             student = trial.student
             if not self.budget:
                 self.test_seconds[test.id] = student.allowance.cpu
+            if run.outgrow_snapshot(test.question, student.undefined):
+                continue
             if trial.passed:
                 return trial
             if student.line and run.stop_forking(student.line.process):

@@ -63,7 +63,8 @@ class Grader:
     def _grade(self, submission: Submission, questions: dict[str, Question]) -> Result:
         trials: dict[str, list[Trial]] = {}
         checked: dict[str, list[Verdict]] = {}
-        with self._examiner.run(submission, list(questions)) as run:
+        reads = {name: read for name, each in questions.items() if (read := each.reads)}
+        with self._examiner.run(submission, list(questions), reads=reads) as run:
             for name, question in questions.items():
                 trials[name] = self._try_cases(question, run)
                 checked[name] = [self._check(check, run) for check in question.checks]
@@ -153,7 +154,9 @@ class Grader:
             examiner.run(Submission(solution, {}), list(self._questions)) as run,
         ):
             for name, question in self._questions.items():
-                tried = zip(question.cases, self._try_cases(question, run), strict=True)
+                trials = self._try_cases(question, run)
+                question.learnt[:] = [trial.student.reads for trial in trials]
+                tried = zip(question.cases, trials, strict=True)
                 question.cases[:] = [case for case, trial in tried if _counts(case, trial)]
                 for check in question.checks:
                     if failure := examiner.try_check(check, run).failure:

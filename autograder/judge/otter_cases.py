@@ -18,6 +18,7 @@ from pydantic import TypeAdapter
 
 from autograder.course.master import Master
 from autograder.course.otter_api import OtterCase
+from autograder.judge import harmless
 from autograder.judge.explain import missing
 from autograder.judge.party import MissingName, RemoteError, Stopped, Student
 from autograder.judge.replies import Raised, frame
@@ -53,10 +54,14 @@ class Check:
         if isinstance(case.body, str):
             examples = doctest.DocTestParser().get_examples(case.body)
             self._examples = [each for each in examples if not each.options.get(doctest.SKIP)]
-            self._scope = _doctest_scope([each.source for each in self._examples], master)
+            sources = [each.source for each in self._examples]
+            self._scope = _doctest_scope(sources, master)
+            self.reads = harmless.doctest_reads(_nodes(sources), self._scope.imports.values())
         else:
             self._function = cloudpickle.dumps(case.body)
             self._scope = _function_scope(case.body, master)
+            words = set(_words(case.body.__code__))
+            self.reads = harmless.function_reads(case.body, words, self._scope.imports.values())
 
     def failure(self, student: Student, *, discreet: bool) -> Failure | None:
         student.is_discreet = discreet and self.test.hidden
@@ -168,11 +173,16 @@ def _function_scope(function: Callable[..., object], master: Master) -> Scope:
     return _scope(parameters | set(_words(function.__code__)), parameters, master)
 
 
-def _doctest_scope(sources: list[str], master: Master) -> Scope:
+def _nodes(sources: list[str]) -> list[ast.AST]:
     nodes: list[ast.AST] = []
     for source in sources:
         with contextlib.suppress(SyntaxError):  # it will fail when it is run
             nodes += ast.walk(ast.parse(source))
+    return nodes
+
+
+def _doctest_scope(sources: list[str], master: Master) -> Scope:
+    nodes = _nodes(sources)
     read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
     free = read - {name for node in nodes for name in _bound_by(node)} - {"_"}
     scope = _scope(set(re.findall(r"\w+", "\n".join(sources))), free - _BUILTINS.keys(), master)

@@ -74,6 +74,7 @@ class Party:
     def __init__(self) -> None:
         self.uses: deque[Use] = deque(maxlen=8)
         self.fault: Exception | None = None  # the grader's own, whatever the test makes of it
+        self.reads: set[str] | None = set()  # the names looked up, while it has done nothing else
         self._printed = ""
 
     def use(self, label: str, *request: object) -> Any:
@@ -101,6 +102,9 @@ class Party:
         return Record(use.value, use.printed, use.changed)
 
     def ask(self, label: str, *request: object) -> Any:
+        self.reads = (
+            {*self.reads, label} if self.reads is not None and request[0] == "name" else None
+        )
         pickler = _Pickler(content := io.BytesIO(), self)
         try:
             pickler.dump(request)

@@ -16,10 +16,17 @@ class Question:
     name: str
     cases: list[Case] = field(default_factory=list)  # pytest's
     checks: list[Check] = field(default_factory=list)  # otter's
+    learnt: list[set[str] | None] = field(default_factory=list)  # what cases read of the solution
 
     @property
     def tests(self) -> list[Test]:
         return [*(case.test for case in self.cases), *(check.test for check in self.checks)]
+
+    @property
+    def reads(self) -> set[str] | None:
+        """The variables that its tests look at, if they do nothing else."""
+        each = [*self.learnt, *(check.reads for check in self.checks)]
+        return None if None in each else {name for names in each for name in names or ()}
 
     @property
     def builds_on(self) -> set[str]:

@@ -6,6 +6,9 @@ run again from the top without it; a notebook that has no such statement pays no
 A copy is normally a fork made in passing, which sleeps until the notebook has ended. Where a fork
 would not be faithful (the notebook had threads, or a file has changed since) the notebook is run
 again up to the question instead. Runs repeat exactly, because randomness is seeded.
+
+A question whose tests only look at plain data needs no fork. A snapshot of that data is taken in
+passing, and when the notebook has ended one process, the reader, answers from each in turn.
 """
 
 import base64
@@ -70,8 +73,12 @@ class Run:
         self._processes: list[Process] = []
         self._sleeping: dict[str, tuple[Line, set[Any]]] = {}
         self._copies: dict[tuple[str, int], Line] = {}
+        self._reads = dict(stage.reads)
+        self._snapshots: set[str] = set()
+        self._reader: Line | None = None
+        self._is_spent = False  # whether tests have been let into the original process
         try:
-            self._main: Line | None = self._play()
+            self._main = self._play()
         except BaseException:
             self.close()
             raise
@@ -101,9 +108,18 @@ class Run:
     def stop_forking(self, process: Process) -> bool:
         """Whether a death may be our fault: sleeping copies keep memory that the notebook freed."""
         is_memory = process.watch.breach == process.watch.allowance.out_of_memory
-        if not (is_memory and self._forks and self._sleeping):
+        if not (is_memory and self._forks and (self._sleeping or self._snapshots)):
             return False
         self._forks = False
+        return True
+
+    def outgrow_snapshot(self, question: str, missed: set[str]) -> bool:
+        """Whether a test looked for a name that it did not look for in the solution."""
+        if question not in self._snapshots or missed <= self._reads[question]:
+            return False
+        self._snapshots.remove(question)
+        del self._reads[question]
+        self._copies.pop((question, self.position(question)), None)
         return True
 
     def copy(self, question: str, *, at_end: bool = False) -> Line:
@@ -117,25 +133,43 @@ class Run:
         """Throw away a question's copies."""
         self._waiting.remove(question)
         for line in [self._copies.pop(key) for key in list(self._copies) if key[0] == question]:
-            line.channel.close()
-            if line.channel is line.process.channel:
-                line.process.close()
+            if line is not self._reader:
+                line.channel.close()
+                if line.channel is line.process.channel:
+                    line.process.close()
 
     def _fork_at(self, question: str, position: int) -> Line | None:
         if not self._forks:
             return None
-        if self._main is None or self._main.process.closed:
+        if self._main.process.closed:
             self._main = self._play()
-        line: Line | None = None
-        files = self._files_at_end
+        if question in self._snapshots and position == self.position(question):
+            return self._recall(question)
         if position < self._end:
             line, files = self._sleeping.pop(question, (None, set()))
-        elif self._waiting == [question]:  # nobody else needs the original
-            line, self._main = self._main, None
         else:
-            with contextlib.suppress(Died):
-                line = self._fork(self._main)
+            line, files = self._ending(is_needed=self._waiting != [question]), self._files_at_end
         return line if line and not line.process.closed and files <= line.process.files() else None
+
+    def _recall(self, question: str) -> Line | None:
+        if not self._reader and not self._main.process.has_threads():
+            others = set(self._waiting) - self._snapshots
+            self._reader = self._ending(is_needed=self._end in map(self.position, others))
+        with contextlib.suppress(Died):
+            if self._reader and self._reader.ask("recall", question).outcome == "value":
+                return self._reader
+        return None
+
+    def _ending(self, *, is_needed: bool) -> Line | None:
+        """The notebook as it ended: the original itself, unless another question needs that."""
+        if self._is_spent:
+            return None
+        if not is_needed:
+            self._is_spent = True
+            return self._main
+        with contextlib.suppress(Died):
+            return self._fork(self._main)
+        return None
 
     def _fork(self, line: Line) -> Line | None:
         return None if line.process.has_threads() else line.fork()
@@ -175,7 +209,7 @@ class Run:
 
     def _run_steps(self, line: Line, stop: int | None) -> None:
         if stop is None:
-            self._sleeping = {}
+            self._sleeping, self._snapshots, self._reader, self._is_spent = {}, set(), None, False
         cell = abandoned = None
         for index, step in enumerate(self._steps[:stop]):
             if step.cell != cell:
@@ -192,14 +226,27 @@ class Run:
             if stop is None and self._forks:
                 for question in step.checks:
                     is_due = question in self._waiting and self.position(question) == index + 1
-                    if is_due and index + 1 < self._end and (copy := self._fork(line)):
-                        self._sleeping[question] = copy, line.process.files()
+                    if is_due and index + 1 < self._end:
+                        self._set_aside(line, question)
         if stop is None:
+            for question in self._waiting:
+                if self.position(question) == self._end:
+                    self._snapshot(line, question)
             self.names = line.fetch(_NAMES, "names")
             self._files_at_end = line.process.files()
             if self._stage.draws:
                 drawn = line.fetch(_FIGURES, "figures")[:_MAX_KEPT]
                 self.figures = tuple(Figure(n, base64.b64encode(png).decode()) for n, png in drawn)
+
+    def _set_aside(self, line: Line, question: str) -> None:
+        if not self._snapshot(line, question) and (copy := self._fork(line)):
+            self._sleeping[question] = copy, line.process.files()
+
+    def _snapshot(self, line: Line, question: str) -> bool:
+        names = self._reads.get(question) if self._forks else None
+        if names and line.ask("snapshot", question, sorted(names)).value is True:
+            self._snapshots.add(question)
+        return question in self._snapshots
 
     def _run_step(self, line: Line, index: int, *, only_definitions: bool) -> Raised | None:
         reply = line.ask("step", index, only_definitions)

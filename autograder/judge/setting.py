@@ -1,7 +1,7 @@
 """What a notebook finds around it when it runs: files, limits and otter's seeds."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -21,6 +21,7 @@ class Stage:
     aliases: dict[str, str]  # from a name in `grader.check` to its question, where they differ
     limits: Limits
     draws: bool = False  # whether its figures are wanted
+    reads: dict[str, set[str]] = field(default_factory=dict)  # by question, if its tests only read
 
 
 def stage(

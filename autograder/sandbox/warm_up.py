@@ -10,13 +10,14 @@ import sys
 import warnings
 from collections.abc import Iterable
 
+import cloudpickle
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
 from autograder.boundary.encode import encode
 from autograder.notebook import Cell
-from autograder.sandbox.inside import cells
+from autograder.sandbox.inside import cells, snapshot
 from autograder.sandbox.inside.server import Server
 
 _CSV = "x,y,z,group\n" + "".join(f"{n},{n * n / 7},{n % 5}.5,g{n % 3}\n" for n in range(30))
@@ -40,6 +41,8 @@ def own_paths(server: Server) -> None:
     for _ in range(_ROUNDS):
         cells.plan([Cell(1, "code", source)])
         encode((frame, frame.x, np.float64(1), [1], {"a": np.ones(2)}), server.calls.keep)
+        snapshot.is_plain({"frame": frame}), snapshot.Snapshot({"frame": frame})
+        cloudpickle.loads(cloudpickle.dumps(lambda: None))  # as otter's cases arrive
 
 
 def _numpy(data: pd.DataFrame) -> None:

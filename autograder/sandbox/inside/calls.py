@@ -20,7 +20,7 @@ class Missing(Exception):
 class Calls:
     def __init__(self, namespace: dict[str, Any]) -> None:
         self.kept: list[object] = []
-        self._namespace = namespace
+        self.namespace = namespace
         self._shortcuts = Shortcuts()
         self.operations: dict[str, Callable[..., object]] = {
             "begin": self._begin,
@@ -49,15 +49,15 @@ class Calls:
         randomness.reset()
 
     def _names(self) -> list[str]:
-        names = [name for name, value in self._namespace.items() if not stubs.is_stub(value)]
+        names = [name for name, value in self.namespace.items() if not stubs.is_stub(value)]
         return [name for name in names if isinstance(name, str)]
 
     def _name(self, name: str) -> object:
-        if name not in self._namespace:
+        if name not in self.namespace:
             raise Missing(False)
-        if stubs.is_stub(self._namespace[name]):
+        if stubs.is_stub(self.namespace[name]):
             raise Missing(True)
-        return self._namespace[name]
+        return self.namespace[name]
 
     def _call(
         self, function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any], echo: bool

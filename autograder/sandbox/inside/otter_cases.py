@@ -38,7 +38,7 @@ class Scope:
 class OtterCases:
     def __init__(self, namespace: dict[str, Any]) -> None:
         self.pristine = Pristine()
-        self._namespace = namespace
+        self.namespace = namespace
         self._numpy_options: Any = np.get_printoptions()
         names = [f"display.{name}" for name in _PANDAS_OPTIONS]
         self._pandas_options = [part for name in names for part in (name, pd.get_option(name))]
@@ -49,7 +49,7 @@ class OtterCases:
         }
 
     def _globals(self, scope: Scope) -> dict[str, Any]:
-        names = dict(self._namespace)
+        names = dict(self.namespace)
         for name in (vars(builtins).keys() & names.keys()) - scope.subjects:
             if not any(
                 names[name] is self.pristine.original(each, name) for each in (np, math)
@@ -68,7 +68,7 @@ class OtterCases:
 
     def _unwritten(self, names: list[str]) -> dict[str, bool]:
         """Those that have no answer, and whether each is at least there as a stub."""
-        found = self._namespace
+        found = self.namespace
         return {name: name in found for name in names if stubs.is_stub(found.get(name, ...))}
 
     def _function(self, scope: Scope, pickled: bytes) -> bool:

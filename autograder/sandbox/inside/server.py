@@ -26,6 +26,7 @@ from autograder.sandbox.inside import (
     outside_world,
     parallel,
     randomness,
+    snapshot,
     tracebacks,
 )
 from autograder.sandbox.inside.calls import Calls, Missing
@@ -46,6 +47,7 @@ class Server:
         self._printed = Printed()
         self._steps: list[cells.Step] = []
         self._copies: list[int] = []
+        self._snapshots: dict[str, snapshot.Snapshot] = {}
         self._stand_ins: dict[str, object] = {}
         self._turn = threading.Lock()
         otter.stand_in()
@@ -56,6 +58,8 @@ class Server:
             "load": self._load,
             "step": self._step,
             "copy": self._copy,
+            "snapshot": self._snapshot,
+            "recall": self._recall,
             "draw": self._shell.figures.start_drawing,
             "figures": lambda: self._shell.figures.drawn,
             "define": self._shell.run_cell,
@@ -127,6 +131,18 @@ class Server:
         if isinstance(answer, Exception):
             raise answer
         return answer
+
+    def _snapshot(self, question: str, names: list[str]) -> bool:
+        """Whether one could be taken."""
+        namespace = self._shell.user_ns
+        variables = {name: namespace[name] for name in names if name in namespace}
+        if is_plain := snapshot.is_plain(variables):
+            self._snapshots[question] = snapshot.Snapshot(variables)
+        return is_plain
+
+    def _recall(self, question: str) -> None:
+        """From now on tests see this snapshot, and nothing else of the notebook."""
+        self.calls.namespace = self.otter_cases.namespace = self._snapshots[question].restore()
 
     def _copy(self) -> None:
         """Fork a copy that serves the socket enclosed with the request."""
