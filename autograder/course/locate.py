@@ -16,17 +16,20 @@ from autograder.course import master
 from autograder.course.config import AssignmentSettings, LimitSettings, Settings
 from autograder.course.layout import Assignment, Course, read_files
 from autograder.course.master import Master
+from autograder.course.requirements import required_packages
 from autograder.errors import UserError
 from autograder.files import files_under, is_clutter
 
-# A zip has no solution to say what students import, so its requirements have to.
-_MODULES = {
-    "datascience": ["datascience"],
-    "scikit-learn": ["sklearn.linear_model", "sklearn.metrics", "sklearn.model_selection"],
+# A zip has no solution to say what students import, so its requirements have to. These packages
+# are known to bear forking, and some hold nothing of use until a part is imported.
+_PARTS = {
+    "plotly": ["plotly.express"],
     "scipy": ["scipy.stats"],
     "seaborn": ["seaborn"],
+    "sklearn": ["sklearn.linear_model", "sklearn.metrics", "sklearn.model_selection"],
     "statsmodels": ["statsmodels.api"],
 }
+_ASSUMED = "sklearn", "statsmodels"  # installed with us, so they need not be listed
 
 
 def locate(argument: str) -> Assignment:
@@ -97,17 +100,15 @@ def _read_zip(path: Path) -> tuple[Master, dict[str, bytes]]:
     tests = _tests_only(_below("tests/", members))
     if not tests and grading.get("lang") != "r":
         raise UserError(f"{path} has no tests/*.py. Give the autograder.zip that otter generated.")
-    names_only = {re.split(r"[^\w.-]", line)[0] for line in requirements}
-    names_only |= {"scikit-learn", "statsmodels"}  # installed with us, so they need not be listed
     config = {
         "name": grading.get("assignment_name"),
         "generate": grading,
         "requirements": requirements,
-        "libraries": [
-            module for name in _MODULES if name in names_only for module in _MODULES[name]
-        ],
     }
-    return Master(path, config, _names(tests), {}, tests=tests), _below("files/", members)
+    source = Master(path, config, _names(tests), {}, tests=tests)
+    packages = {*_ASSUMED, *required_packages(source)}
+    libraries = [part for package in _PARTS if package in packages for part in _PARTS[package]]
+    return replace(source, config=config | {"libraries": libraries}), _below("files/", members)
 
 
 def _grading(members: dict[str, bytes]) -> dict[str, Any]:

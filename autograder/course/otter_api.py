@@ -74,6 +74,12 @@ def cases(master: Master, data: dict[str, bytes]) -> list[OtterCase]:
             except Exception as error:
                 why = f"otter cannot read the test {name}: {error!r}"
                 raise UserError(f"{master.path}: {why}") from error
+    files = {case.test.question: case.check for case in flat}
+    if twin := next((case for case in flat if case.check != files[case.test.question]), None):
+        raise UserError(
+            f"{master.path}: the tests {twin.check}.py and {files[twin.test.question]}.py are both "
+            f"named `{twin.test.question}`. Change the `name` in one of them."
+        )
     order = {question: place for place, question in enumerate(master.questions)}
     return sorted(flat, key=lambda case: order.get(case.test.question, 0))
 

@@ -2,11 +2,16 @@
 
 import contextlib
 import re
+import sys
 from importlib import metadata
+from itertools import groupby
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from autograder.course.master import Master
+from autograder.course.master import Master, imports_in
+
+# otter lists these for its own use. Every fork would be the larger for them.
+_TOOLING = re.compile(r"dill|gspread|ipy|jinja2|jupyter|nb(convert|format)|otter|pypdf|tqdm")
 
 
 def requirements(master: Master) -> list[Requirement]:
@@ -27,6 +32,22 @@ def version(name: str) -> str | None:
         return metadata.version(name)
     except metadata.PackageNotFoundError:
         return None
+
+
+def required_packages(master: Master) -> list[str]:
+    """The names by which those that are installed are imported."""
+    names = [each.name for each in requirements(master) if not _TOOLING.match(each.name.lower())]
+    files = [file for name in names if version(name) for file in metadata.files(name) or ()]
+    return [file.parts[0] for file in files if file.parts[1:] == ("__init__.py",)]
+
+
+def likely_imports(master: Master, data: dict[str, bytes]) -> list[list[str]]:
+    """With no solution to go by: what is required or what support files import, by package."""
+    support = [code.decode(errors="replace") for name, code in data.items() if name.endswith(".py")]
+    imported = [name.removesuffix(".*") for name in imports_in(support).values()]
+    names = sorted({*required_packages(master), *imported})
+    packages = groupby(names, lambda name: name.partition(".")[0])
+    return [list(own) for package, own in packages if package not in sys.stdlib_module_names]
 
 
 def not_installed(master: Master) -> list[str]:

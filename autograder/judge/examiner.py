@@ -23,6 +23,7 @@ from autograder.judge.otter_cases import Check
 from autograder.judge.party import Reference, Student
 from autograder.judge.plugin import TRIAL
 from autograder.judge.run import Run
+from autograder.notebook import Cell, Notebook
 from autograder.results import Failure, Test
 from autograder.sandbox.client import Sandbox
 from autograder.submissions.submission import Submission
@@ -101,6 +102,12 @@ class Examiner:
             questions = list(dict.fromkeys(case.test.question for case in self._cases))
             self._reference = Run(self._sandbox, stage, questions)
         return self._reference
+
+    def try_imports(self, names: list[str]) -> list[str]:
+        """The modules that a notebook would load for these names."""
+        cells = tuple(Cell(n, "code", f"import {name}") for n, name in enumerate(names, 1))
+        with self.run(Submission(Notebook(cells), {}), []) as run:
+            return run.imported()
 
     def try_case(self, case: Case, run: Run, following: pytest.Item | None) -> Trial:
         return self._persist(case.test, run, partial(self.try_once, case, run, following))

@@ -13,6 +13,7 @@ import pytest
 from autograder.course import otter_api
 from autograder.course.alternatives import Alternative, alternatives
 from autograder.course.layout import Assignment
+from autograder.course.requirements import likely_imports
 from autograder.errors import GraderError, UserError
 from autograder.judge import hints
 from autograder.judge.budget import Budget
@@ -45,7 +46,7 @@ class Grader:
         )
         self._questions = by_question(master, cases, checks)
         self._public = by_question(master, [], [each for each in checks if not each.test.hidden])
-        self._prove()
+        sandbox.warm(self._prove())
         self.rubric = rubric(assignment, self._questions)
 
     def grade(self, task: Task) -> Result:
@@ -143,12 +144,17 @@ class Grader:
             for v, t in zip(verdicts, trials, strict=True)
         ]
 
-    def _prove(self) -> None:
-        """A test that the solution fails would mark down everyone, so grading does not start."""
+    def _prove(self) -> list[str]:
+        """A test that the solution fails would mark down everyone, so grading does not start.
+
+        Returns the modules that were imported on the way, which students will need too.
+        """
+        imported: dict[str, None] = {}
         examiner, limits = self._examiner, self._assignment.limits
         if not (solution := self._assignment.master.solution):
             examiner.budget = Budget(limits)
-            return
+            packages = likely_imports(self._assignment.master, self._assignment.data)
+            return [module for names in packages for module in examiner.try_imports(names)]
         with (
             contextlib.closing(examiner),
             examiner.run(Submission(solution, {}), list(self._questions)) as run,
@@ -161,8 +167,10 @@ class Grader:
                 for check in question.checks:
                     if failure := examiner.try_check(check, run).failure:
                         raise _refusal(check.test, _stale(failure), run)
+                imported |= dict.fromkeys(run.imported())
                 run.finish(name)
         examiner.budget = Budget(limits, run.seconds, run.peak_memory, examiner.test_seconds)
+        return list(imported)
 
 
 def _verdict(case: Case, trial: Trial) -> Verdict:

@@ -129,6 +129,14 @@ class Run:
             self._copies[key] = self._fork_at(*key) or self._play(stop=key[1])
         return self._copies[key]
 
+    def imported(self) -> list[str]:
+        """What the notebook and its tests have had to import. Never ask a submission."""
+        names = []
+        for line in (self._main, *self._copies.values()):
+            with contextlib.suppress(Died):
+                names += line.fetch(_NAMES, "imported")
+        return names
+
     def finish(self, question: str) -> None:
         """Throw away a question's copies."""
         self._waiting.remove(question)

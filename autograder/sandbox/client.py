@@ -62,6 +62,13 @@ class Sandbox:
         with contextlib.suppress(*forkserver.GONE):  # `root` will say so
             forkserver.send(self._parent.control, (list(libraries), resolved, confined, fallback))
 
+    def warm(self, libraries: list[str]) -> None:
+        """Import more, once every process so far is done with. Never on a submission's word."""
+        if libraries:
+            with contextlib.suppress(*forkserver.GONE):  # the next fork will say so
+                self._parent.interrupt()
+                forkserver.send(self._parent.control, libraries)
+
     def share(self, files: Mapping[str, bytes]) -> list[str]:
         """Put files where notebooks can read but not change them, and return their paths."""
         paths = [self.root / SHARED / str(n) / Path(name).name for n, name in enumerate(files)]

@@ -19,6 +19,7 @@ from autograder.boundary.message import read_exactly
 GONE = (EOFError, ConnectionError)  # what talking to a dead process raises
 
 _SIZE = struct.Struct("!Q")
+_FORK, _INTERRUPT = b"f", b"i"
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -51,7 +52,7 @@ class Child:
         self.channel, their_channel = socket.socketpair()
         self._leash, their_leash = socket.socketpair()
         with their_channel, their_leash, contextlib.suppress(*GONE):  # the channel will say so
-            socket.send_fds(control, [b"f"], [their_channel.fileno(), their_leash.fileno()])
+            socket.send_fds(control, [_FORK], [their_channel.fileno(), their_leash.fileno()])
 
     def close(self) -> None:
         self.channel.close()
@@ -74,6 +75,9 @@ class ForkServer:
 
     def fork(self) -> Child:
         return Child(self.control)
+
+    def interrupt(self) -> None:
+        self.control.sendall(_INTERRUPT)
 
     def close(self) -> None:
         with contextlib.suppress(OSError):
@@ -109,7 +113,10 @@ def exit_if_abandoned(control: socket.socket) -> Iterator[None]:
 
 
 def serve(control: socket.socket, main: Callable[[socket.socket], None]) -> None:
-    """In the server: fork `main` for each request, until `control` closes and all are dead."""
+    """In the server: fork `main` for each request. It returns at `interrupt` or `close`.
+
+    By then all the forks are dead.
+    """
     if sys.platform == "linux":  # a container's first process may never reap orphans
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     dying: set[int] = set()
@@ -125,7 +132,7 @@ def serve(control: socket.socket, main: Callable[[socket.socket], None]) -> None
                         os.close(key.fd)
                         continue
                     request, descriptors, _, _ = socket.recv_fds(control, 1, 2)
-                    if not request:
+                    if request != _FORK:
                         return
                     channel, leash = descriptors
                     if not (pid := os.fork()):

@@ -42,17 +42,24 @@ def main() -> None:
                 return
             print(f"Going on without Landlock ({error}): {fallback}.", file=sys.stderr)
             confine = become_other_user if fallback == "other user" else None
-        warm_up.libraries(libraries)
         warm_up.own_paths(server)
-        server.otter_cases.pristine.remember()
-        gc.collect()
-        gc.freeze()  # or each fork's first collection would copy every page
-        gc.enable()
-        address_space.compact()
+        _warm(server, libraries)
         forkserver.send(control, root)
-        forkserver.serve(control, partial(_become_notebook, server, confine))
+        while True:  # until `control` closes
+            forkserver.serve(control, partial(_become_notebook, server, confine))
+            _warm(server, forkserver.receive_trusted(control))
     finally:
         remove_tree(root)
+
+
+def _warm(server: Server, libraries: list[str]) -> None:
+    gc.disable()
+    warm_up.libraries(libraries)
+    server.otter_cases.pristine.remember()
+    gc.collect()
+    gc.freeze()  # or each fork's first collection would copy every page
+    gc.enable()
+    address_space.compact()
 
 
 def _prepare_confinement(secrets: list[Path], root: Path) -> Confine:

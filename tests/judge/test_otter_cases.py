@@ -270,3 +270,9 @@ def test_an_old_zip_with_helpers_and_its_own_names(tmp_path):
         )
     assert scores(result) == {"helped": 1, "Question 1c": 1, "rounds": 1}
     assert assignment.master.grading["points_possible"] == 100
+
+
+def test_two_files_with_one_name_are_refused(tmp_path):
+    path = make_zip(tmp_path, **{"tests/copy.py": f"test = {ok_test('flag', '>>> 1')}"})
+    with pytest.raises(UserError, match="the tests copy.py and flag.py are both named `flag`"):
+        kit.grader_of(locate(str(path))).__enter__()

@@ -22,7 +22,8 @@ class Pristine:
         self._classes: dict[type, dict[str, Any]] = {}
 
     def remember(self) -> None:
-        """In the warm parent, once it has imported all that it will."""
+        """In the warm parent, whenever it has imported more."""
+        self._by_word.clear()
         for name, module in list(sys.modules.items()):
             if isinstance(module, ModuleType) and ("._" not in name or module is numeric):
                 self._modules[module] = dict(vars(module))

@@ -3,6 +3,7 @@
 A request is a pickled `(operation, *arguments)`. A reply is `(outcome, value, printed, notes)`.
 """
 
+import inspect
 import io
 import os
 import pickle
@@ -14,6 +15,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import NoReturn
+
+import psutil
 
 from autograder.boundary import message
 from autograder.boundary.encode import encode
@@ -62,6 +65,7 @@ class Server:
             "recall": self._recall,
             "draw": self._shell.figures.start_drawing,
             "figures": lambda: self._shell.figures.drawn,
+            "imported": self._imported,
             "define": self._shell.run_cell,
             **self.calls.operations,
             **self.otter_cases.operations,
@@ -69,6 +73,8 @@ class Server:
 
     def serve(self, channel: socket.socket, scratch: Path) -> None:
         self._channel = channel
+        self._inherited = len(sys.modules)
+        self._libraries = tuple(os.path.join(entry, "") for entry in sys.path)
         for name in ("MPLCONFIGDIR", "PYTHONPATH", "PYTHONUSERBASE", "XDG_CACHE_HOME"):
             os.environ.pop(name, None)
         os.environ["PATH"] = f"{os.path.dirname(sys.executable)}:/usr/local/bin:/usr/bin:/bin"
@@ -121,6 +127,16 @@ class Server:
             self._shell.run_step(self._steps[index], only_definitions=only_definitions)
         finally:
             self._shell.user_ns.update(self._stand_ins)
+
+    def _imported(self) -> list[str]:
+        """The installed modules that the warm parent lacks, and could safely import."""
+        if psutil.Process().num_threads() > 1:  # one of them may need a thread, which no fork gets
+            return []
+        modules = list(sys.modules.values())[self._inherited :]
+        specs = [inspect.getattr_static(module, "__spec__", None) for module in modules]
+        return [
+            spec.name for spec in specs if spec and str(spec.origin).startswith(self._libraries)
+        ]
 
     def _ask_judge(self, name: str, /, *arguments: object, **keywords: object) -> object:
         """Call the solution's function, which runs elsewhere."""
