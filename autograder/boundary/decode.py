@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 
 from autograder.boundary import message
+from autograder.boundary.encode import GAPS
 from autograder.boundary.message import Malformed, Message, Remote, TooLarge
 
 T = TypeVar("T")
@@ -26,7 +27,11 @@ _MAX_DIGITS = 100_000
 _MAX_COLLISIONS = 100
 _MAX_FIELDS = 10_000
 _CHEAP_TAGS = {"int", "plain", "tuple", "list", "dict", "set", "frozenset", "scalar", "complex"}
-_COSTLY_TAGS = {"record", "frame", "series", "multiindex", "categorical", "extension", "zoned"}
+_COSTLY_TAGS = {
+    *("record", "frame", "series", "multiindex", "categorical", "extension", "zoned"),
+    *("masked", "texts"),
+}
+_MASKED = {"i": pd.arrays.IntegerArray, "f": pd.arrays.FloatingArray, "b": pd.arrays.BooleanArray}
 
 
 def decode(received: Message, wrap: Callable[[Remote], object] = lambda remote: remote) -> Any:
@@ -46,6 +51,7 @@ class _Decoder:
         self.offset = 0
         self.budget = message.MAX_VALUES
         self.range_budget = message.MAX_VALUES + len(blob)  # a range's length takes no bytes
+        self.text_budget = message.MAX_TEXT
 
     def value(self, tree: Any, depth: int) -> Any:
         if isinstance(tree, dict):
@@ -62,6 +68,8 @@ class _Decoder:
                 return self.array(*parts)
             case "scalar":
                 return self.array(parts[0], ())[()]
+            case "texts":
+                return self.texts(*parts)
             case "remote":
                 key, *names = parts
                 type_name, *parameters = (_a(str, name) for name in names)
@@ -82,6 +90,26 @@ class _Decoder:
         if array.dtype.kind == "U" and (array.view(dtype[0] + "u4") > 0x10FFFF).any():
             raise Malformed("not Unicode")
         return array.reshape(shape)
+
+    def texts(
+        self, codes: np.ndarray, joined: np.ndarray, is_gap: np.ndarray, *gaps: object
+    ) -> np.ndarray:
+        """A short code can stand for a long text, so each is charged what it stands for."""
+        kinds = [_a(np.ndarray, each).dtype.kind for each in (codes, joined, is_gap)]
+        if kinds != ["u", "u", "b"] or not codes.ndim or is_gap.sum() != len(gaps):
+            raise Malformed("not a column of text")
+        self.budget -= max(codes.size, is_gap.size)
+        if self.budget < 0 or joined.nbytes > self.text_budget:
+            raise TooLarge("it holds too many values, or too much text")
+        text = str(joined.data, "utf-8", "surrogatepass")
+        pieces = text.split(message.SEPARATOR, is_gap.size)
+        lengths = np.fromiter(map(len, pieces), np.intp, len(pieces))
+        self.text_budget -= max(len(text), int(lengths.take(codes).sum()))
+        if self.text_budget < 0:
+            raise TooLarge("it holds too much text")
+        distinct = _objects((len(pieces),), pieces)
+        distinct[is_gap] = [_a(GAPS, gap) for gap in gaps]
+        return distinct.take(codes)
 
 
 def _a(kind: type[T] | tuple[type[T], ...], value: object) -> T:
@@ -127,7 +155,7 @@ def _record(name: str, fields: list[str], *values: object) -> tuple[object, ...]
     return record
 
 
-def _objects(shape: tuple[int, ...], *values: object) -> np.ndarray:
+def _objects(shape: tuple[int, ...], values: Sequence[object]) -> np.ndarray:
     if _size(shape) != len(values):
         raise Malformed("the shape does not fit the values")
     return np.fromiter(values, object, len(values)).reshape(shape)
@@ -158,6 +186,12 @@ def _extension(values: np.ndarray, dtype: str | None) -> Any:
     if _column(values).dtype != object:
         raise Malformed("values are out of place")
     return pd.array(values, dtype=dtype)
+
+
+def _masked(values: np.ndarray, mask: np.ndarray) -> Any:
+    if not _a(np.ndarray, _column(values)).dtype.isnative or values.itemsize > 8:
+        raise Malformed("unknown dtype")
+    return _MASKED[values.dtype.kind.replace("u", "i")](values, mask)
 
 
 def _series(index: Any, values: Any, name: Any = None) -> Any:
@@ -192,7 +226,7 @@ _BUILDERS: dict[str, Callable[..., object]] = {
     "frozenset": lambda *keys: frozenset(_keys(keys)),
     "dict": lambda keys, values: dict(zip(_keys(_a(list, keys)), _a(list, values), strict=True)),
     "range": range,
-    "objects": _objects,
+    "objects": lambda shape, *values: _objects(shape, values),
     "datetime": lambda text, fold: dt.datetime.fromisoformat(text).replace(fold=fold),
     "date": dt.date.fromisoformat,
     "time": dt.time.fromisoformat,
@@ -205,6 +239,7 @@ _BUILDERS: dict[str, Callable[..., object]] = {
     "interval": pd.Interval,
     "zoned": _zoned,
     "extension": _extension,
+    "masked": _masked,
     "categorical": lambda codes, categories, ordered: pd.Categorical.from_codes(
         _column(codes), _a(pd.Index, categories), _a(bool, ordered)
     ),

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, ItemsView, Iterable, KeysView, ValuesView
 from decimal import Decimal
 from fractions import Fraction
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,10 @@ import pandas as pd
 from autograder.boundary import message
 from autograder.boundary.message import Remote, TooLarge
 
+GAPS: tuple[type, ...] = type(None), float, type(pd.NA)  # that a column of text may have
+
 _PLAIN = {type(None), bool, float, str}
+_LONG = 1000  # a shorter column is quicker value by value
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -92,7 +96,7 @@ class _Encoder:
             return None
         array = np.asarray(value)
         if array.dtype.kind in "OT":
-            return self.node("objects", (array.shape, *array.flat))
+            return self.texts(array) or self.node("objects", (array.shape, *array.flat))
         if not message.RAW_DTYPE.fullmatch(array.dtype.str):
             return None
         raw = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
@@ -102,6 +106,24 @@ class _Encoder:
         if isinstance(value, np.generic):
             return ["scalar", array.dtype.str]
         return self.node("array", (array.dtype.str, array.shape))
+
+    def texts(self, array: np.ndarray) -> list[Any] | None:
+        """Text with gaps in it: each distinct object once, and a code for each place."""
+        if not _LONG <= array.size <= message.MAX_VALUES:
+            return None
+        values = array.astype(object, copy=False).ravel()
+        codes, addresses = pd.factorize(np.frombuffer(values.tobytes(), np.intp))
+        places = np.empty(len(addresses), np.intp)
+        places[codes] = np.arange(len(values))
+        distinct = values[places]
+        is_gap = ~np.fromiter(map(isinstance, distinct, repeat(str)), bool, len(distinct))
+        gaps, distinct[is_gap] = distinct[is_gap], ""
+        joined = message.SEPARATOR.join(distinct.tolist()).encode(errors="surrogatepass")
+        is_clear = joined.count(message.SEPARATOR.encode()) == len(distinct) - 1
+        if not is_clear or set(map(type, gaps)).difference(GAPS):
+            return None
+        codes = codes.astype(np.min_scalar_type(len(distinct))).reshape(array.shape)
+        return self.node("texts", (codes, np.frombuffer(joined, np.uint8), is_gap, *gaps))
 
     def time(self, value: Any) -> list[Any] | None:
         match value:
@@ -140,6 +162,9 @@ class _Encoder:
                 return self.node("categorical", (value.codes, value.categories, value.ordered))
             case pd.arrays.DatetimeArray() if value.tz:
                 return self.node("zoned", (value.tz_convert(None).to_numpy(), _zone(value.tz)))
+            case pd.arrays.IntegerArray() | pd.arrays.FloatingArray() | pd.arrays.BooleanArray():
+                filled = value.to_numpy(value.dtype.numpy_dtype, na_value=False)
+                return self.node("masked", (filled, value.isna()))
             case pd.api.extensions.ExtensionArray():
                 known = message.PANDAS_DTYPE.fullmatch(value.dtype.name)
                 dtype = value.dtype.name if known else None

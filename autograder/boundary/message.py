@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 MAX_TREE_BYTES = 64 << 20
 MAX_BLOB_BYTES = 512 << 20
+MAX_TEXT = 128 << 20  # in columns of text, counting a repeated value each time
 MAX_VALUES = 5_000_000  # outside numeric arrays
 MAX_DEPTH = 100
 ALIGNMENT = 16
+SEPARATOR = "\0"  # between the values in a column of text
 
 # The only dtypes that cross by name. Objects, records and anything pluggable are left out.
 RAW_DTYPE = re.compile(r"[<>|]([biufc]\d{1,2}|[SU][1-9]\d{0,5}|[mM]8(\[[a-zA-Z]{1,2}\])?)")
-PANDAS_DTYPE = re.compile(r"U?Int\d\d?|Float\d\d|boolean|str|string|interval|period\[[\w-]{1,12}\]")
+PANDAS_DTYPE = re.compile(r"str|string|interval|period\[[\w-]{1,12}\]")
 
 _SIZES = struct.Struct("!QQ")
 

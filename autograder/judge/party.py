@@ -24,6 +24,7 @@ from autograder.judge.remote import Handle, Record
 from autograder.judge.replies import Raised, Reply
 from autograder.judge.run import Run
 from autograder.results import Problem, printable
+from autograder.sandbox.inside.calls import kept
 from autograder.sandbox.process import GARBLED, Died
 from autograder.sandbox.watch import Allowance
 
@@ -244,12 +245,12 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         super().__init__(file)
         self._party = party
 
-    def persistent_id(self, value: object) -> int | None:
+    def reducer_override(self, value: object) -> object:
         if type(value) is not Handle:
-            return None
+            return super().reducer_override(value)
         if value._party is not self._party:
             raise TypeError(f"{value!r} belongs to another notebook or another test")
-        return value._remote.key
+        return kept, (value._remote.key,)
 
 
 def _differs(before: object, after: object) -> bool:

@@ -19,12 +19,16 @@ from autograder.boundary.message import read_exactly
 GONE = (EOFError, ConnectionError)  # what talking to a dead process raises
 
 _SIZE = struct.Struct("!Q")
+_HEAD = 1 << 16
 _FORK, _INTERRUPT = b"f", b"i"
 _PR_SET_CHILD_SUBREAPER = 36
 
 
 def send_bytes(channel: socket.socket, content: bytes) -> None:
-    channel.sendall(_SIZE.pack(len(content)) + content)
+    """The head goes with the size, so that a short message wakes its reader once."""
+    channel.sendall(_SIZE.pack(len(content)) + content[:_HEAD])
+    if len(content) > _HEAD:
+        channel.sendall(memoryview(content)[_HEAD:])
 
 
 def receive_bytes(channel: socket.socket) -> bytearray:

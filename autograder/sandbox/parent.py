@@ -42,7 +42,7 @@ def main() -> None:
                 return
             print(f"Going on without Landlock ({error}): {fallback}.", file=sys.stderr)
             confine = become_other_user if fallback == "other user" else None
-        warm_up.own_paths(server)
+        warm_up.own_paths()
         _warm(server, libraries)
         forkserver.send(control, root)
         while True:  # until `control` closes

@@ -17,8 +17,7 @@ import pandas as pd
 
 from autograder.boundary.encode import encode
 from autograder.notebook import Cell
-from autograder.sandbox.inside import cells, snapshot
-from autograder.sandbox.inside.server import Server
+from autograder.sandbox.inside import calls, cells, snapshot
 
 _CSV = "x,y,z,group\n" + "".join(f"{n},{n * n / 7},{n % 5}.5,g{n % 3}\n" for n in range(30))
 _ROUNDS = 3
@@ -35,12 +34,12 @@ def libraries(names: Iterable[str]) -> None:
                     exercise(pd.read_csv(io.StringIO(_CSV)))
 
 
-def own_paths(server: Server) -> None:
+def own_paths() -> None:
     source = "%matplotlib inline\nimport os\ndef f(x):\n    return x\ngrader.check('f')"
     frame = pd.read_csv(io.StringIO(_CSV))
     for _ in range(_ROUNDS):
         cells.plan([Cell(1, "code", source)])
-        encode((frame, frame.x, np.float64(1), [1], {"a": np.ones(2)}), server.calls.keep)
+        encode((frame, frame.x, np.float64(1), [1], {"a": np.ones(2)}), calls.keep)
         snapshot.is_plain({"frame": frame}), snapshot.Snapshot({"frame": frame})
         cloudpickle.loads(cloudpickle.dumps(lambda: None))  # as otter's cases arrive
 

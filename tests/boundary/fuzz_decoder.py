@@ -25,6 +25,7 @@ SAMPLES = [
     *(FRAME[name].iloc[0] for name in FRAME),
     FRAME.iloc[:, :3].set_index(["int", "str"]),
     FRAME.iloc[:, :2].to_numpy(),
+    FRAME["str"].to_numpy().repeat(334),
     {"a": [1, 2.5, b"x", {3j}], (1, None): range(3)},
     ("raised", {"types": [("a", "b")], "message": "", "frames": [(1, 1, "")]}, "", []),
 ]

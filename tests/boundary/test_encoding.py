@@ -27,6 +27,9 @@ COLUMNS = {
     "object": pd.array(["a", "b", "c"], dtype=object),
     "mixed": [1, "a", (2, 3)],
     "nullable": pd.array([1, None, 2**62], dtype="Int64"),
+    "unsigned": pd.array([1, None, 255], dtype="UInt8"),
+    "fractional": pd.array([0.5, None, 2], dtype="Float32"),
+    "string": pd.array(["a", None, ""], dtype="string"),
     "boolean": pd.array([True, None, False]),
     "category": pd.Categorical(["b", None, "a"], ["b", "a"], ordered=True),
     "bins": pd.cut([1, 5, 9], 2),
@@ -94,13 +97,22 @@ def test_other_values_arrive_as_they_left(value):
     "frame",
     [
         FRAME,
+        pd.concat([FRAME] * 400),
         FRAME.iloc[:0],
         FRAME[[]],
         FRAME[["int", "int"]],
         FRAME.set_index(["str", "int"]),
         FRAME.groupby("category", observed=True)[["float"]].agg(["min", "max"]),
     ],
-    ids=["every_dtype", "no_rows", "no_columns", "repeated_label", "row_levels", "column_levels"],
+    ids=[
+        "every_dtype",
+        "long",
+        "no_rows",
+        "no_columns",
+        "repeated_label",
+        "row_levels",
+        "column_levels",
+    ],
 )
 def test_frames_arrive_as_they_left(frame):
     pd.testing.assert_frame_equal(across(frame), frame)
@@ -110,6 +122,16 @@ def test_frames_arrive_as_they_left(frame):
 def test_series_and_indexes_arrive_as_they_left(name):
     series = FRAME.set_index(name, drop=False)[name]
     pd.testing.assert_series_equal(across(series), series)
+
+
+@given(st.lists(st.text("a\0é\ud800🐍") | st.none() | st.floats() | st.booleans(), min_size=1))
+def test_long_columns_of_text_arrive_as_they_left(values):
+    column = np.array([values] * 1000, dtype=object).T
+    assert repr(across(column).tolist()) == repr(column.tolist())
+
+
+def test_a_repeated_text_is_sent_once():
+    assert sum(map(len, pack(pd.Series(["x" * 100, None] * 5000)))) < 11_000
 
 
 @pytest.mark.parametrize("base", [int, float, str, list, tuple, dict, set])
@@ -150,12 +172,38 @@ def shape(*sides):
         ["set", *(n * (2**61 - 1) for n in range(1000))],
         ["timestamp", ["scalar", "<M8[ns]"], "../../etc/passwd"],
         ["extension", ["objects", shape(0)], "Sparse[int]"],
+        ["masked", ["array", ">i8", shape(0)], ["array", "|b1", shape(0)]],
+        ["masked", ["array", "<i8", shape(0)], ["array", "|b1", shape(1)]],
         ["record", "a(): pass", ["list"]],
     ],
     ids=lambda tree: str(tree)[:40],
 )
 def test_hostile_messages_are_refused(tree):
     pytest.raises(Malformed, decode, forged(tree, b"\xff" * 8))
+
+
+def texts(codes, joined, is_gap, *gaps):
+    arrays = np.array(codes, np.uint8), np.frombuffer(joined, np.uint8), np.array(is_gap)
+    tree, blob = pack((*arrays, *gaps))
+    return Message(tree.replace(b"tuple", b"texts", 1), blob)
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ([2], b"a\0b", [False, False]),
+        ([0], b"a\0b\0c", [False, False]),
+        ([0], b"\xff", [False]),
+        ([0], b"\0", [True, True], None),
+        ([0] * 9, b"", [True], [1, 2]),
+        ([0] * 1000, b"x" * 10**6, [False]),
+        (np.zeros(message.MAX_VALUES + 1), b"", [False]),
+    ],
+    ids=["no_such_code", "extra", "not_text", "few_gaps", "shared_list", "swells", "too_many"],
+)
+def test_hostile_columns_of_text_are_refused(parts):
+    assert decode(texts([1, 0], b"a\0", [False, True], None)).tolist() == [None, "a"]
+    pytest.raises(Malformed, decode, texts(*parts))
 
 
 def test_a_forged_boolean_is_true_or_false():
@@ -169,8 +217,8 @@ def test_an_announced_size_is_refused_before_it_is_allocated():
         pytest.raises(Malformed, message.receive, ours)
 
 
-TAGS = st.sampled_from([*decoding._BUILDERS, "array", "scalar", "remote"])
-WORDS = st.sampled_from(["<f8", "<i8", "|b1", "<M8[s]", "UTC", "D", "Int64", "0x1", "left"])
+TAGS = st.sampled_from([*decoding._BUILDERS, "array", "scalar", "texts", "remote"])
+WORDS = st.sampled_from(["<f8", "<i8", "|u1", "|b1", "<M8[s]", "UTC", "D", "Int64", "0x1", "left"])
 TREES = st.recursive(
     st.none() | st.integers(-1, 3) | st.floats() | WORDS,
     lambda inner: st.builds(lambda tag, parts: [tag, *parts], TAGS, st.lists(inner, max_size=4)),

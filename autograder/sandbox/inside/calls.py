@@ -12,6 +12,20 @@ from autograder.sandbox import limits
 from autograder.sandbox.inside import randomness, stubs
 from autograder.sandbox.inside.shortcuts import Shortcuts
 
+_kept: list[object] = []
+
+
+def keep(value: object) -> Remote:
+    _kept.append(value)
+    code = value.__code__ if type(value) is FunctionType else None
+    parameters = code.co_varnames[: code.co_argcount] if code else ()
+    return Remote(len(_kept) - 1, type(value).__name__, parameters)
+
+
+def kept(key: int) -> object:
+    """What a handle in a request is unpickled by."""
+    return _kept[key]
+
 
 class Missing(Exception):
     """The argument is whether the name exists, but is still a stub."""
@@ -19,7 +33,6 @@ class Missing(Exception):
 
 class Calls:
     def __init__(self, namespace: dict[str, Any]) -> None:
-        self.kept: list[object] = []
         self.namespace = namespace
         self._shortcuts = Shortcuts()
         self.operations: dict[str, Callable[..., object]] = {
@@ -36,14 +49,8 @@ class Calls:
             "locate": _locate,
         }
 
-    def keep(self, value: object) -> Remote:
-        self.kept.append(value)
-        code = value.__code__ if type(value) is FunctionType else None
-        parameters = code.co_varnames[: code.co_argcount] if code else ()
-        return Remote(len(self.kept) - 1, type(value).__name__, parameters)
-
     def _begin(self, forbidden: dict[tuple[str, str], str], withheld: int) -> None:
-        self.kept.clear()
+        _kept.clear()
         limits.withhold_memory(withheld)
         self._shortcuts.forbid(forbidden)
         randomness.reset()

@@ -4,7 +4,6 @@ A request is a pickled `(operation, *arguments)`. A reply is `(outcome, value, p
 """
 
 import inspect
-import io
 import os
 import pickle
 import socket
@@ -32,7 +31,7 @@ from autograder.sandbox.inside import (
     snapshot,
     tracebacks,
 )
-from autograder.sandbox.inside.calls import Calls, Missing
+from autograder.sandbox.inside.calls import Calls, Missing, keep
 from autograder.sandbox.inside.otter_cases import OtterCases
 from autograder.sandbox.inside.printed import Printed
 from autograder.sandbox.inside.shell import Shell
@@ -45,7 +44,7 @@ class Server:
 
     def __init__(self) -> None:
         self._shell = Shell.create()
-        self.calls = Calls(self._shell.user_ns)
+        self._calls = Calls(self._shell.user_ns)
         self.otter_cases = OtterCases(self._shell.user_ns)
         self._printed = Printed()
         self._steps: list[cells.Step] = []
@@ -67,7 +66,7 @@ class Server:
             "figures": lambda: self._shell.figures.drawn,
             "imported": self._imported,
             "define": self._shell.run_cell,
-            **self.calls.operations,
+            **self._calls.operations,
             **self.otter_cases.operations,
         }
 
@@ -98,7 +97,7 @@ class Server:
     def _reply(self, request: bytearray) -> tuple[bytes, list[memoryview]]:
         value: object
         try:
-            operation, *arguments = _Request(request, self.calls).load()
+            operation, *arguments = pickle.loads(request)
             outcome, value = "value", self._operations[operation](*arguments)
         except MemoryError:
             raise
@@ -109,9 +108,9 @@ class Server:
             outcome, value = "raised", tracebacks.describe(error)
         asides = self._printed.take(), notes.take()
         try:
-            return encode((outcome, value, *asides), self.calls.keep)
+            return encode((outcome, value, *asides), keep)
         except message.TooLarge as error:
-            return encode(("large", str(error), *asides), self.calls.keep)
+            return encode(("large", str(error), *asides), keep)
 
     def _load(
         self, code: list[Cell], shipped: list[str], stand_ins: Iterable[str]
@@ -158,7 +157,7 @@ class Server:
 
     def _recall(self, question: str) -> None:
         """From now on tests see this snapshot, and nothing else of the notebook."""
-        self.calls.namespace = self.otter_cases.namespace = self._snapshots[question].restore()
+        self._calls.namespace = self.otter_cases.namespace = self._snapshots[question].restore()
 
     def _copy(self) -> None:
         """Fork a copy that serves the socket enclosed with the request."""
@@ -186,12 +185,3 @@ def _has_ended(pid: int) -> bool:
 
 def _refuse(value: object) -> NoReturn:
     raise TypeError(f"a {type(value).__name__} cannot be passed to the solution's function")
-
-
-class _Request(pickle.Unpickler):
-    def __init__(self, content: bytearray, calls: Calls) -> None:
-        super().__init__(io.BytesIO(content))
-        self._calls = calls
-
-    def persistent_load(self, key: int) -> object:
-        return self._calls.kept[key]
