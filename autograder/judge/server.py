@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 
 def main() -> None:
+    gc.disable()  # while importing
     control = forkserver.take_control()
     with contextlib.closing(Sandbox()) as sandbox, contextlib.ExitStack() as preparing:
         job: Job = forkserver.receive_trusted(control)
@@ -36,6 +37,8 @@ def main() -> None:
         from autograder.judge.session import Session
 
         def serve(session: Session) -> None:
+            gc.freeze()
+            gc.enable()
             grader = Grader(assignment, sandbox, session)
             preparing.close()
             gc.freeze()

@@ -15,7 +15,11 @@ from typing import NamedTuple
 _HUGE_PAGE = 2 << 20
 _MADV_COLLAPSE = 25  # Linux 6.1
 
+_ARENA, _ARENAS = 1 << 20, 80  # about what the usual libraries fill
+_OBJECT = 480  # nearly the largest that goes in an arena
+
 _libc = ctypes.CDLL(None)
+_pins: list[bytes] = []
 
 
 class _Mapping(NamedTuple):
@@ -23,6 +27,15 @@ class _Mapping(NamedTuple):
     end: int
     access: str
     name: str
+
+
+def reserve_arenas() -> None:
+    """Before the imports, which would scatter Python's arenas among the compiled modules.
+
+    Only side by side do they fill huge pages. An arena stays for as long as one object is in it.
+    """
+    filler = [bytes(_OBJECT - sys.getsizeof(b"")) for _ in range(_ARENAS * _ARENA // _OBJECT)]
+    _pins.extend(filler[:: _ARENA // _OBJECT // 2])
 
 
 def compact() -> None:

@@ -9,13 +9,16 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autograder.errors import CannotConfine
 from autograder.files import remove_tree
-from autograder.sandbox import address_space, forkserver, paths, warm_up
+from autograder.sandbox import address_space, forkserver, paths
 from autograder.sandbox.client import SHARED
-from autograder.sandbox.inside.server import Server
 from autograder.sandbox.other_user import become_other_user
+
+if TYPE_CHECKING:
+    from autograder.sandbox.inside.server import Server
 
 Confine = Callable[[Path], int | None]
 
@@ -27,6 +30,10 @@ _CANNOT_CONFINE = (
 
 
 def main() -> None:
+    gc.disable()  # collecting takes a fifth of the time, and leaves holes that forks must copy
+    address_space.reserve_arenas()
+    from autograder.sandbox.inside.server import Server
+
     control = forkserver.take_control()
     root = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
     try:
@@ -42,7 +49,6 @@ def main() -> None:
                 return
             print(f"Going on without Landlock ({error}): {fallback}.", file=sys.stderr)
             confine = become_other_user if fallback == "other user" else None
-        warm_up.own_paths()
         _warm(server, libraries)
         forkserver.send(control, root)
         while True:  # until `control` closes
@@ -52,13 +58,13 @@ def main() -> None:
         remove_tree(root)
 
 
-def _warm(server: Server, libraries: list[str]) -> None:
-    gc.disable()
+def _warm(server: "Server", libraries: list[str]) -> None:
+    from autograder.sandbox import warm_up
+
     warm_up.libraries(libraries)
+    warm_up.own_paths()
     server.otter_cases.pristine.remember()
-    gc.collect()
     gc.freeze()  # or each fork's first collection would copy every page
-    gc.enable()
     address_space.compact()
 
 
@@ -79,7 +85,7 @@ def _prepare_confinement(secrets: list[Path], root: Path) -> Confine:
     return confine
 
 
-def _become_notebook(server: Server, confine: Confine | None, channel: socket.socket) -> None:
+def _become_notebook(server: "Server", confine: Confine | None, channel: socket.socket) -> None:
     scratch, folder, limits = forkserver.receive_trusted(channel)
     os.chdir(folder)
     limits.apply()
@@ -88,6 +94,7 @@ def _become_notebook(server: Server, confine: Confine | None, channel: socket.so
     for listener in listeners:
         os.close(listener)
     _blank_descriptors(keep=channel.fileno())
+    gc.enable()
     server.serve(channel, scratch)
 
 
@@ -102,7 +109,6 @@ def _blank_descriptors(keep: int) -> None:
 
 
 if __name__ == "__main__":
-    gc.disable()
     with contextlib.suppress(*forkserver.GONE):
         main()
     os._exit(0)  # taking the libraries apart takes a noticeable time

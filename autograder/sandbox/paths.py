@@ -59,7 +59,7 @@ def _without(path: Path, hidden: set[Path]) -> Iterator[Path]:
     """Landlock can only allow, so a folder that holds a secret is allowed piece by piece."""
     if path in hidden:
         return
-    if not any(secret.is_relative_to(path) for secret in hidden):
+    if not (hidden := {secret for secret in hidden if secret.is_relative_to(path)}):
         yield path
         return
     for entry in os.scandir(path):
