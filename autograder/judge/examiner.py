@@ -3,6 +3,7 @@
 import contextlib
 import random
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
@@ -102,6 +103,13 @@ class Examiner:
             questions = list(dict.fromkeys(case.test.question for case in self._cases))
             self._reference = Run(self._sandbox, stage, questions)
         return self._reference
+
+    def rehearsal(self, solution: Notebook, questions: list[str]) -> contextlib.closing[Run]:
+        """The solution in a student's place. The reference, if it is wanted, runs beside it."""
+        with ThreadPoolExecutor(1) as pool:
+            if any("reference" in getattr(case.item, "fixturenames", ()) for case in self._cases):
+                pool.submit(self.reference)  # if it fails, it will again when a test asks
+            return self.run(Submission(solution, {}), questions)
 
     def try_imports(self, names: list[str]) -> list[str]:
         """The modules that a notebook would load for these names."""

@@ -157,7 +157,7 @@ class Grader:
             return [module for names in packages for module in examiner.try_imports(names)]
         with (
             contextlib.closing(examiner),
-            examiner.run(Submission(solution, {}), list(self._questions)) as run,
+            examiner.rehearsal(solution, list(self._questions)) as run,
         ):
             for name, question in self._questions.items():
                 trials = self._try_cases(question, run)
