@@ -12,6 +12,8 @@
      +- copy (confined)                 sleeps until the notebook has ended, answers that
                                         question's tests, and is thrown away
 
+Tests that only look at plain data get a snapshot of it instead of a fork: see `judge.run`.
+
 Each line to the judge is a socket of its own. Requests go down it as pickles. Replies come up in
 the closed encoding of `autograder.boundary`, and nothing else that comes up is ever interpreted.
 

@@ -12,6 +12,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NoReturn
 
@@ -131,7 +132,8 @@ class Server:
         """The installed modules that the warm parent lacks, and could safely import."""
         if psutil.Process().num_threads() > 1:  # one of them may need a thread, which no fork gets
             return []
-        modules = list(sys.modules.values())[self._inherited :]
+        added = max(0, len(sys.modules) - self._inherited)
+        modules = [*islice(reversed(sys.modules.values()), added)][::-1]
         specs = [inspect.getattr_static(module, "__spec__", None) for module in modules]
         return [
             spec.name for spec in specs if spec and str(spec.origin).startswith(self._libraries)
