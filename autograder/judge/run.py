@@ -130,11 +130,15 @@ class Run:
         return self._copies[key]
 
     def imported(self) -> list[str]:
-        """What the notebook and its tests have had to import. Never ask a submission."""
+        """What the notebook and its tests have had to import. Never ask a submission.
+
+        Nothing is named while a thread runs: a module may need it, and no fork would have it.
+        """
         names = []
         for line in (self._main, *self._copies.values()):
-            with contextlib.suppress(Died):
-                names += line.fetch(_NAMES, "imported")
+            if not line.process.has_threads_anywhere():
+                with contextlib.suppress(Died):
+                    names += line.fetch(_NAMES, "imported")
         return names
 
     def finish(self, question: str) -> None:

@@ -45,6 +45,6 @@ class Gate:
 
     def _has_room(self) -> bool:
         if self._tasks >= self._cap:
-            self._tasks = group.tasks(self._leader)
+            self._tasks = sum(group.threads(self._leader))
         self._tasks += 1
         return self._tasks <= self._cap

@@ -38,12 +38,13 @@ def members(group: int) -> list[psutil.Process]:
     return found
 
 
-def tasks(group: int) -> int:
-    count = 0
+def threads(group: int) -> list[int]:
+    """How many each of its processes has."""
+    counts = []
     for process in members(group):
         with contextlib.suppress(*_UNSEEN):
-            count += process.num_threads()
-    return count
+            counts.append(process.num_threads())
+    return counts
 
 
 def usage(group: int) -> Usage:

@@ -75,6 +75,9 @@ class Process:
             return psutil.Process(self._pid).num_threads() > 1
         return False
 
+    def has_threads_anywhere(self) -> bool:
+        return max(group.threads(self._pid), default=0) > 1
+
     def files(self) -> set[tuple[str, int, int]]:
         """The scratch folder's files, in a form that changes when one of them does."""
         found = group.entries(self._scratch).items()

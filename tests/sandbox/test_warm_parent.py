@@ -16,7 +16,13 @@ LIBRARIES = {
 }
 NAMES = ["in_a_cell", "in_a_call", "by_a_helper", "by_a_student", "listed", "threaded", "helper"]
 REPORT = f"import sys\nraise ValueError([name for name in {NAMES} if name in sys.modules])"
-TESTS = "@pytest.mark.question('f')\ndef test_f(student): student.f()"
+TESTS = """
+@pytest.mark.question('f')
+def test_f(student): student.f()
+
+@pytest.mark.question('g')
+def test_g(student): student.g()
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +38,8 @@ def libraries(tmp_path, monkeypatch):
 
 
 def test_it_learns_from_the_solution_and_not_from_students(tmp_path):
-    master = "__import__('in_a_cell')\ndef f(): __import__('in_a_call')"
+    master = "__import__('in_a_cell')\ndef f(): __import__('in_a_call')\n"
+    master += "def g(): __import__('threaded')"
     with kit.grader(kit.make_course(tmp_path / "course", TESTS, master)) as grade:
         grade("import by_a_student\ndef f(): pass")
         assert messages(grade(REPORT)) == ["ValueError: ['in_a_cell', 'in_a_call']"]

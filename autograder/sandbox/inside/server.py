@@ -16,8 +16,6 @@ from itertools import islice
 from pathlib import Path
 from typing import NoReturn
 
-import psutil
-
 from autograder.boundary import message
 from autograder.boundary.encode import encode
 from autograder.notebook import Cell
@@ -129,9 +127,7 @@ class Server:
             self._shell.user_ns.update(self._stand_ins)
 
     def _imported(self) -> list[str]:
-        """The installed modules that the warm parent lacks, and could safely import."""
-        if psutil.Process().num_threads() > 1:  # one of them may need a thread, which no fork gets
-            return []
+        """The installed modules that the warm parent lacks."""
         added = max(0, len(sys.modules) - self._inherited)
         modules = [*islice(reversed(sys.modules.values()), added)][::-1]
         specs = [inspect.getattr_static(module, "__spec__", None) for module in modules]
