@@ -15,7 +15,7 @@ from typing import NamedTuple
 _HUGE_PAGE = 2 << 20
 _MADV_COLLAPSE = 25  # Linux 6.1
 
-_ARENA, _ARENAS = 1 << 20, 80  # about what the usual libraries fill
+_ARENA, _ARENAS = 1 << 20, 88  # about what the usual libraries fill
 _OBJECT = 480  # nearly the largest that goes in an arena
 
 _libc = ctypes.CDLL(None)
@@ -34,7 +34,10 @@ def reserve_arenas() -> None:
 
     Only side by side do they fill huge pages. An arena stays for as long as one object is in it.
     """
-    filler = [bytes(_OBJECT - sys.getsizeof(b"")) for _ in range(_ARENAS * _ARENA // _OBJECT)]
+    size = _OBJECT - sys.getsizeof(b"")
+    filler = [b""] * (_ARENAS * _ARENA // _OBJECT)  # a list that grew would come between them
+    for index in range(len(filler)):
+        filler[index] = bytes(size)
     _pins.extend(filler[:: _ARENA // _OBJECT // 2])
 
 
