@@ -89,8 +89,10 @@ class Examiner:
         reads: dict[str, set[str]] | None = None,
     ) -> contextlib.closing[Run]:
         limits = (self.budget or Budget.ample()).notebook
-        memory = max([limits.memory, *(case.marker.memory_mb or 0 for case in self._cases)])
-        stage = self._stage(submission, replace(limits, memory=memory))
+        own = [case.marker.memory_mb for case in self._cases if case.marker.memory_mb]
+        stage = self._stage(submission, replace(limits, memory=max([limits.memory, *own])))
+        if own:  # snapshots are read in the ended notebook, which may have grown past such a limit
+            reads = None
         stage = replace(stage, draws=draws, reads=reads or {})
         return contextlib.closing(Run(self._sandbox, stage, questions, stand_ins))
 

@@ -20,7 +20,6 @@ from autograder.notebook import Cell
 from autograder.sandbox.inside import calls, cells, snapshot
 
 _CSV = "x,y,z,group\n" + "".join(f"{n},{n * n / 7},{n % 5}.5,g{n % 3}\n" for n in range(30))
-_ROUNDS = 3
 
 
 def libraries(names: Iterable[str]) -> None:
@@ -28,20 +27,18 @@ def libraries(names: Iterable[str]) -> None:
         for name in names:
             with contextlib.suppress(Exception):  # a class or a helper file, not a library
                 importlib.import_module(name)
-        for _ in range(_ROUNDS):
-            for module, exercise in _EXERCISES.items():
-                if module in sys.modules:
-                    exercise(pd.read_csv(io.StringIO(_CSV)))
+        for module, exercise in _EXERCISES.items():
+            if module in sys.modules:
+                exercise(pd.read_csv(io.StringIO(_CSV)))
 
 
 def own_paths() -> None:
     source = "%matplotlib inline\nimport os\ndef f(x):\n    return x\ngrader.check('f')"
     frame = pd.read_csv(io.StringIO(_CSV))
-    for _ in range(_ROUNDS):
-        cells.plan([Cell(1, "code", source)])
-        encode((frame, frame.x, np.float64(1), [1], {"a": np.ones(2)}), calls.keep)
-        snapshot.is_plain({"frame": frame}), snapshot.Snapshot({"frame": frame})
-        cloudpickle.loads(cloudpickle.dumps(lambda: None))  # as otter's cases arrive
+    cells.plan([Cell(1, "code", source)])
+    encode((frame, frame.x, np.float64(1), [1], {"a": np.ones(2)}), calls.keep)
+    snapshot.is_plain({"frame": frame}), snapshot.Snapshot({"frame": frame})
+    cloudpickle.loads(cloudpickle.dumps(lambda: None))  # as otter's cases arrive
 
 
 def _numpy(data: pd.DataFrame) -> None:
@@ -64,6 +61,10 @@ def _pyplot(data: pd.DataFrame) -> None:
     plt.close("all")
 
 
+def _plotly(data: pd.DataFrame) -> None:
+    sys.modules["plotly.express"].scatter(data, x="x", y="y", color="group")
+
+
 def _sklearn(data: pd.DataFrame) -> None:
     from sklearn import linear_model, metrics, model_selection
 
@@ -81,6 +82,7 @@ _EXERCISES = {
     "numpy": _numpy,
     "pandas": _pandas,
     "matplotlib.pyplot": _pyplot,
+    "plotly.express": _plotly,
     "sklearn.linear_model": _sklearn,
     "statsmodels.api": _statsmodels,
 }

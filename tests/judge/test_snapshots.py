@@ -50,11 +50,19 @@ def grade(tmp_path_factory):
         ("data = pd.Series([1, 2], name=len)", "data[0] = 0", 1),
         ("data = type('Mine', (list,), {})([1, 2])", "data.clear()", 1),
         ("data = pd.Series([1, 2])\ndata.attrs['big'] = np.ones(10**6)", "del data", 1),
+        ("data = pd.Series([1, 2], name='x' * 10**7)", "del data", 1),
+        ("data = pd.Series([1, 2], ['x' * 10**7, 'y'])", "del data", 1),
     ],
 )
 def test_data_is_seen_as_it_stood(grade, answer, change, forks):
     result = grade(START, answer, "grader.check('data')", change, REST, COUNT)
     assert (result.score(), messages(result)) == (3, [f"ValueError: {forks}"])
+
+
+def test_labels_that_share_an_array_are_seen_as_they_stood(grade):
+    answer = "labels = np.array([777])\ndata = pd.Series([5], pd.Index(labels, copy=False))"
+    result = grade(START, answer, "grader.check('data')", "labels += 1")
+    assert "777" in kit.failures(result)[0].got
 
 
 def test_a_list_in_a_table_is_seen_as_it_stood(grade):
@@ -71,6 +79,13 @@ def test_a_name_that_the_solution_was_not_asked_for(grade, then, later, score):
 def test_a_function_keeps_its_notebook_after_data_has_been_read(grade):
     result = grade("data, short, two = [1, 2], True, 2\ndef double(x): return two * x")
     assert result.score() == 3
+
+
+def test_a_tests_own_memory_limit_is_met_at_its_question(tmp_path):
+    tests = TESTS.replace('"data"', '"data", memory_mb=64')
+    with kit.grader(kit.make_course(tmp_path, tests, MASTER)) as grade:
+        result = grade(START, "data = [1, 2]", "grader.check('data')", REST, COUNT)
+    assert (result.score(), messages(result)) == (3, ["ValueError: 1"])
 
 
 DOCTESTS = {

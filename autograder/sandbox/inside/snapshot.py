@@ -6,6 +6,7 @@ change, so to such a test it is the same as a copy of the whole process.
 
 import copy
 import math
+import sys
 import warnings
 from typing import Any
 
@@ -16,6 +17,8 @@ _MAX_BYTES = 1 << 20  # or snapshots would use up memory that is the notebook's
 _LIBRARIES = {id(module): module for module in (math, np, pd)}
 _ATOMS: set[type] = {type(None), type(...), bool, int, float, complex, str, bytes}
 _ATOMS |= set(np.sctypeDict.values()) - {np.void, np.object_}
+_CONTAINERS = list, tuple, dict
+_TABLES = pd.Series, pd.DataFrame
 _PANDAS_OPTIONS: dict[str, Any] = pd._config.config._global_config
 
 
@@ -23,7 +26,10 @@ class Snapshot:
     """With the settings that decide how data is shown, and whether a warning is an error."""
 
     def __init__(self, variables: dict[str, Any]) -> None:
-        self._variables = copy.deepcopy(variables, memo=dict[int, Any](_LIBRARIES))
+        self._variables = copy.deepcopy(variables, copies := dict[int, Any](_LIBRARIES))
+        for table in [each for each in copies.values() if type(each) in _TABLES]:
+            for name, labels in zip(("index", "columns"), table.axes, strict=False):
+                setattr(table, name, labels.copy(deep=True))  # pandas would share them
         self._printing: Any = np.get_printoptions()
         self._errors = np.geterr()
         self._pandas = copy.deepcopy(_PANDAS_OPTIONS)
@@ -45,25 +51,28 @@ def is_plain(variables: dict[str, Any]) -> bool:
     room = _MAX_BYTES
     while pending:
         value = pending.pop()
-        kind = type(value)
-        if kind is np.ndarray:
-            room -= value.nbytes
-        elif kind in (pd.Series, pd.DataFrame):
-            room -= 8 * max(value.size, *value.shape)
-        elif kind in (list, tuple, dict):
-            room -= 100 * len(value)  # each takes time to look at
-        elif kind not in _ATOMS:
+        if (room := room - _weight(value)) < 0:
             return False
-        if room < 0:
-            return False
-        if kind is np.ndarray and value.dtype.hasobject:
-            if not _ATOMS.issuperset(map(type, value.flat)):
+        if type(value) is np.ndarray and value.dtype.hasobject:
+            if not _ATOMS.issuperset(map(type, value.flat)):  # a table's copy would share the rest
                 return False
-        elif kind in (pd.Series, pd.DataFrame):
+            room -= sum(map(sys.getsizeof, value.flat))
+        elif type(value) in _TABLES:
             pending += _parts(value)
-        elif kind in (list, tuple, dict):
-            pending += value.items() if kind is dict else value
-    return True
+        elif type(value) in _CONTAINERS:
+            pending += value.items() if type(value) is dict else value
+    return room >= 0
+
+
+def _weight(value: Any) -> float:
+    """Roughly its own bytes, or infinity if it is not plain."""
+    if type(value) in _ATOMS:
+        return sys.getsizeof(value)
+    if type(value) in _CONTAINERS:
+        return 100 * len(value)  # each item also takes time to look at
+    if type(value) in _TABLES:
+        return int(max(value.size, *value.shape))
+    return value.nbytes if type(value) is np.ndarray else math.inf
 
 
 def _parts(table: Any) -> list[object]:
