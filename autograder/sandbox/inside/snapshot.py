@@ -48,7 +48,7 @@ class Snapshot:
 def is_plain(variables: dict[str, Any]) -> bool:
     """Subclasses are not. Nor are sets, since a copy of one may be in another order."""
     pending = [value for value in variables.values() if id(value) not in _LIBRARIES]
-    room = _MAX_BYTES
+    room: float = _MAX_BYTES
     while pending:
         value = pending.pop()
         if (room := room - _weight(value)) < 0:
