@@ -3,6 +3,7 @@
 import contextlib
 import random
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
@@ -23,6 +24,7 @@ from autograder.judge.otter_cases import Check
 from autograder.judge.party import Reference, Student
 from autograder.judge.plugin import TRIAL
 from autograder.judge.run import Run
+from autograder.notebook import Cell, Notebook
 from autograder.results import Failure, Test
 from autograder.sandbox.client import Sandbox
 from autograder.submissions.submission import Submission
@@ -84,10 +86,14 @@ class Examiner:
         stand_ins: StandIns | None = None,
         *,
         draws: bool = False,
+        reads: dict[str, set[str]] | None = None,
     ) -> contextlib.closing[Run]:
         limits = (self.budget or Budget.ample()).notebook
-        memory = max([limits.memory, *(case.marker.memory_mb or 0 for case in self._cases)])
-        stage = replace(self._stage(submission, replace(limits, memory=memory)), draws=draws)
+        own = [case.marker.memory_mb for case in self._cases if case.marker.memory_mb]
+        stage = self._stage(submission, replace(limits, memory=max([limits.memory, *own])))
+        if own:  # snapshots are read in the ended notebook, which may have grown past such a limit
+            reads = None
+        stage = replace(stage, draws=draws, reads=reads or {})
         return contextlib.closing(Run(self._sandbox, stage, questions, stand_ins))
 
     def reference(self) -> Run:
@@ -99,6 +105,19 @@ class Examiner:
             questions = list(dict.fromkeys(case.test.question for case in self._cases))
             self._reference = Run(self._sandbox, stage, questions)
         return self._reference
+
+    def rehearsal(self, solution: Notebook, questions: list[str]) -> contextlib.closing[Run]:
+        """The solution in a student's place. The reference, if it is wanted, runs beside it."""
+        with ThreadPoolExecutor(1) as pool:
+            if any("reference" in getattr(case.item, "fixturenames", ()) for case in self._cases):
+                pool.submit(self.reference)  # if it fails, it will again when a test asks
+            return self.run(Submission(solution, {}), questions)
+
+    def try_imports(self, names: list[str]) -> list[str]:
+        """The modules that a notebook would load for these names."""
+        cells = tuple(Cell(n, "code", f"import {name}") for n, name in enumerate(names, 1))
+        with self.run(Submission(Notebook(cells), {}), []) as run:
+            return run.imported()
 
     def try_case(self, case: Case, run: Run, following: pytest.Item | None) -> Trial:
         return self._persist(case.test, run, partial(self.try_once, case, run, following))
@@ -140,6 +159,8 @@ class Examiner:
             student = trial.student
             if not self.budget:
                 self.test_seconds[test.id] = student.allowance.cpu
+            if run.outgrow_snapshot(test.question, student.undefined):
+                continue
             if trial.passed:
                 return trial
             if student.line and run.stop_forking(student.line.process):

@@ -24,6 +24,7 @@ from autograder.judge.remote import Handle, Record
 from autograder.judge.replies import Raised, Reply
 from autograder.judge.run import Run
 from autograder.results import Problem, printable
+from autograder.sandbox.inside.calls import kept
 from autograder.sandbox.process import GARBLED, Died
 from autograder.sandbox.watch import Allowance
 
@@ -74,6 +75,7 @@ class Party:
     def __init__(self) -> None:
         self.uses: deque[Use] = deque(maxlen=8)
         self.fault: Exception | None = None  # the grader's own, whatever the test makes of it
+        self.reads: set[str] | None = set()  # the names looked up, while it has done nothing else
         self._printed = ""
 
     def use(self, label: str, *request: object) -> Any:
@@ -101,6 +103,9 @@ class Party:
         return Record(use.value, use.printed, use.changed)
 
     def ask(self, label: str, *request: object) -> Any:
+        self.reads = (
+            {*self.reads, label} if self.reads is not None and request[0] == "name" else None
+        )
         pickler = _Pickler(content := io.BytesIO(), self)
         try:
             pickler.dump(request)
@@ -240,12 +245,12 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         super().__init__(file)
         self._party = party
 
-    def persistent_id(self, value: object) -> int | None:
+    def reducer_override(self, value: object) -> object:
         if type(value) is not Handle:
-            return None
+            return super().reducer_override(value)
         if value._party is not self._party:
             raise TypeError(f"{value!r} belongs to another notebook or another test")
-        return value._remote.key
+        return kept, (value._remote.key,)
 
 
 def _differs(before: object, after: object) -> bool:

@@ -9,13 +9,16 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autograder.errors import CannotConfine
 from autograder.files import remove_tree
-from autograder.sandbox import forkserver, paths, warm_up
+from autograder.sandbox import address_space, forkserver, paths
 from autograder.sandbox.client import SHARED
-from autograder.sandbox.inside.server import Server
 from autograder.sandbox.other_user import become_other_user
+
+if TYPE_CHECKING:
+    from autograder.sandbox.inside.server import Server
 
 Confine = Callable[[Path], int | None]
 
@@ -27,6 +30,10 @@ _CANNOT_CONFINE = (
 
 
 def main() -> None:
+    gc.disable()  # collecting takes a fifth of the time, and leaves holes that forks must copy
+    address_space.reserve_arenas()
+    from autograder.sandbox.inside.server import Server
+
     control = forkserver.take_control()
     root = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
     try:
@@ -35,35 +42,41 @@ def main() -> None:
         libraries, secrets, confined, fallback = forkserver.receive_trusted(control)
         sys.path[:] = paths.libraries(secrets)
         try:
-            confine = _prepare_confinement([*secrets, root], root) if confined else None
+            confine = _prepare_confinement(secrets, root) if confined else None
         except Exception as error:
             if fallback == "refuse" or (fallback == "other user" and os.geteuid()):
                 forkserver.send(control, CannotConfine(_CANNOT_CONFINE.format(why=error)))
                 return
             print(f"Going on without Landlock ({error}): {fallback}.", file=sys.stderr)
             confine = become_other_user if fallback == "other user" else None
-        warm_up.libraries(libraries)
-        warm_up.own_paths(server)
-        server.otter_cases.pristine.remember()
-        gc.collect()
-        gc.freeze()  # or each fork's first collection would copy every page
-        gc.enable()
-        warm_up.huge_pages()
+        _warm(server, libraries)
         forkserver.send(control, root)
-        forkserver.serve(control, partial(_become_notebook, server, confine))
+        while True:  # until `control` closes
+            forkserver.serve(control, partial(_become_notebook, server, confine))
+            _warm(server, forkserver.receive_trusted(control))
     finally:
         remove_tree(root)
 
 
-def _prepare_confinement(secrets: list[Path], scratch: Path) -> Confine:
+def _warm(server: "Server", libraries: list[str]) -> None:
+    from autograder.sandbox import warm_up
+
+    warm_up.libraries(libraries)
+    warm_up.own_paths()
+    server.otter_cases.pristine.remember()
+    gc.freeze()  # or each fork's first collection would copy every page
+    address_space.compact()
+
+
+def _prepare_confinement(secrets: list[Path], root: Path) -> Confine:
     if sys.platform != "linux":
         raise OSError(f"it runs {sys.platform}")
     from autograder.sandbox.confine import Confinement
 
-    confine = Confinement(paths.readable(secrets), scratch / SHARED).apply
+    confine = Confinement([*secrets, *paths.own_package()], root, root / SHARED).apply
     if not (trial := os.fork()):
         try:
-            confine(scratch)
+            confine(root)
             os._exit(0)
         except OSError as error:
             os._exit(error.errno or 1)
@@ -72,15 +85,16 @@ def _prepare_confinement(secrets: list[Path], scratch: Path) -> Confine:
     return confine
 
 
-def _become_notebook(server: Server, confine: Confine | None, channel: socket.socket) -> None:
+def _become_notebook(server: "Server", confine: Confine | None, channel: socket.socket) -> None:
     scratch, folder, limits = forkserver.receive_trusted(channel)
-    _blank_descriptors(keep=channel.fileno())
     os.chdir(folder)
     limits.apply()
     listeners = [each for each in [confine(scratch) if confine else None] if each is not None]
     socket.send_fds(channel, [os.getpid().to_bytes(4)], listeners)
     for listener in listeners:
         os.close(listener)
+    _blank_descriptors(keep=channel.fileno())
+    gc.enable()
     server.serve(channel, scratch)
 
 
@@ -95,7 +109,6 @@ def _blank_descriptors(keep: int) -> None:
 
 
 if __name__ == "__main__":
-    gc.disable()
     with contextlib.suppress(*forkserver.GONE):
         main()
     os._exit(0)  # taking the libraries apart takes a noticeable time

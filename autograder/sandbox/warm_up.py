@@ -4,27 +4,22 @@ It runs on made-up numbers. Nothing of the course's or of a student's is run her
 """
 
 import contextlib
-import ctypes
 import importlib
 import io
 import sys
 import warnings
 from collections.abc import Iterable
-from pathlib import Path
 
+import cloudpickle
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
 from autograder.boundary.encode import encode
 from autograder.notebook import Cell
-from autograder.sandbox.inside import cells
-from autograder.sandbox.inside.server import Server
+from autograder.sandbox.inside import calls, cells, snapshot
 
 _CSV = "x,y,z,group\n" + "".join(f"{n},{n * n / 7},{n % 5}.5,g{n % 3}\n" for n in range(30))
-_ROUNDS = 3
-_HUGE_PAGE = 2 << 20
-_MADV_COLLAPSE = 25
 
 
 def libraries(names: Iterable[str]) -> None:
@@ -32,34 +27,18 @@ def libraries(names: Iterable[str]) -> None:
         for name in names:
             with contextlib.suppress(Exception):  # a class or a helper file, not a library
                 importlib.import_module(name)
-        for _ in range(_ROUNDS):
-            for module, exercise in _EXERCISES.items():
-                if module in sys.modules:
-                    exercise(pd.read_csv(io.StringIO(_CSV)))
+        for module, exercise in _EXERCISES.items():
+            if module in sys.modules:
+                exercise(pd.read_csv(io.StringIO(_CSV)))
 
 
-def own_paths(server: Server) -> None:
+def own_paths() -> None:
     source = "%matplotlib inline\nimport os\ndef f(x):\n    return x\ngrader.check('f')"
     frame = pd.read_csv(io.StringIO(_CSV))
-    for _ in range(_ROUNDS):
-        cells.plan([Cell(1, "code", source)])
-        encode((frame, frame.x, np.float64(1), [1], {"a": np.ones(2)}), server.calls.keep)
-
-
-def huge_pages() -> None:
-    """Forking and exiting go page by page, so both are quicker with the heap in 2 MB pages.
-
-    Kernels before 6.1 refuse, which costs only time.
-    """
-    if sys.platform != "linux":
-        return
-    madvise = ctypes.CDLL(None).madvise
-    for mapping in Path("/proc/self/maps").read_text().splitlines():
-        addresses, access, _, _, _, *name = mapping.split()
-        if access == "rw-p" and name in ([], ["[heap]"]):
-            start, end = (int(address, 16) for address in addresses.split("-"))
-            for page in range(start + -start % _HUGE_PAGE, end - _HUGE_PAGE + 1, _HUGE_PAGE):
-                madvise(ctypes.c_void_p(page), ctypes.c_size_t(_HUGE_PAGE), _MADV_COLLAPSE)
+    cells.plan([Cell(1, "code", source)])
+    encode((frame, frame.x, np.float64(1), [1], {"a": np.ones(2)}), calls.keep)
+    snapshot.is_plain({"frame": frame}), snapshot.Snapshot({"frame": frame})
+    cloudpickle.loads(cloudpickle.dumps(lambda: None))  # as otter's cases arrive
 
 
 def _numpy(data: pd.DataFrame) -> None:
@@ -82,6 +61,10 @@ def _pyplot(data: pd.DataFrame) -> None:
     plt.close("all")
 
 
+def _plotly(data: pd.DataFrame) -> None:
+    sys.modules["plotly.express"].scatter(data, x="x", y="y", color="group")
+
+
 def _sklearn(data: pd.DataFrame) -> None:
     from sklearn import linear_model, metrics, model_selection
 
@@ -99,6 +82,7 @@ _EXERCISES = {
     "numpy": _numpy,
     "pandas": _pandas,
     "matplotlib.pyplot": _pyplot,
+    "plotly.express": _plotly,
     "sklearn.linear_model": _sklearn,
     "statsmodels.api": _statsmodels,
 }

@@ -12,6 +12,20 @@ from autograder.sandbox import limits
 from autograder.sandbox.inside import randomness, stubs
 from autograder.sandbox.inside.shortcuts import Shortcuts
 
+_kept: list[object] = []
+
+
+def keep(value: object) -> Remote:
+    _kept.append(value)
+    code = value.__code__ if type(value) is FunctionType else None
+    parameters = code.co_varnames[: code.co_argcount] if code else ()
+    return Remote(len(_kept) - 1, type(value).__name__, parameters)
+
+
+def kept(key: int) -> object:
+    """What a handle in a request is unpickled by."""
+    return _kept[key]
+
 
 class Missing(Exception):
     """The argument is whether the name exists, but is still a stub."""
@@ -19,8 +33,7 @@ class Missing(Exception):
 
 class Calls:
     def __init__(self, namespace: dict[str, Any]) -> None:
-        self.kept: list[object] = []
-        self._namespace = namespace
+        self.namespace = namespace
         self._shortcuts = Shortcuts()
         self.operations: dict[str, Callable[..., object]] = {
             "begin": self._begin,
@@ -36,28 +49,22 @@ class Calls:
             "locate": _locate,
         }
 
-    def keep(self, value: object) -> Remote:
-        self.kept.append(value)
-        code = value.__code__ if type(value) is FunctionType else None
-        parameters = code.co_varnames[: code.co_argcount] if code else ()
-        return Remote(len(self.kept) - 1, type(value).__name__, parameters)
-
     def _begin(self, forbidden: dict[tuple[str, str], str], withheld: int) -> None:
-        self.kept.clear()
+        _kept.clear()
         limits.withhold_memory(withheld)
         self._shortcuts.forbid(forbidden)
         randomness.reset()
 
     def _names(self) -> list[str]:
-        names = [name for name, value in self._namespace.items() if not stubs.is_stub(value)]
+        names = [name for name, value in self.namespace.items() if not stubs.is_stub(value)]
         return [name for name in names if isinstance(name, str)]
 
     def _name(self, name: str) -> object:
-        if name not in self._namespace:
+        if name not in self.namespace:
             raise Missing(False)
-        if stubs.is_stub(self._namespace[name]):
+        if stubs.is_stub(self.namespace[name]):
             raise Missing(True)
-        return self._namespace[name]
+        return self.namespace[name]
 
     def _call(
         self, function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any], echo: bool

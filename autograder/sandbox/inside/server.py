@@ -3,7 +3,7 @@
 A request is a pickled `(operation, *arguments)`. A reply is `(outcome, value, printed, notes)`.
 """
 
-import io
+import inspect
 import os
 import pickle
 import socket
@@ -12,6 +12,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NoReturn
 
@@ -26,9 +27,10 @@ from autograder.sandbox.inside import (
     outside_world,
     parallel,
     randomness,
+    snapshot,
     tracebacks,
 )
-from autograder.sandbox.inside.calls import Calls, Missing
+from autograder.sandbox.inside.calls import Calls, Missing, keep
 from autograder.sandbox.inside.otter_cases import OtterCases
 from autograder.sandbox.inside.printed import Printed
 from autograder.sandbox.inside.shell import Shell
@@ -41,11 +43,12 @@ class Server:
 
     def __init__(self) -> None:
         self._shell = Shell.create()
-        self.calls = Calls(self._shell.user_ns)
+        self._calls = Calls(self._shell.user_ns)
         self.otter_cases = OtterCases(self._shell.user_ns)
         self._printed = Printed()
         self._steps: list[cells.Step] = []
         self._copies: list[int] = []
+        self._snapshots: dict[str, snapshot.Snapshot] = {}
         self._stand_ins: dict[str, object] = {}
         self._turn = threading.Lock()
         otter.stand_in()
@@ -56,15 +59,20 @@ class Server:
             "load": self._load,
             "step": self._step,
             "copy": self._copy,
+            "snapshot": self._snapshot,
+            "recall": self._recall,
             "draw": self._shell.figures.start_drawing,
             "figures": lambda: self._shell.figures.drawn,
+            "imported": self._imported,
             "define": self._shell.run_cell,
-            **self.calls.operations,
+            **self._calls.operations,
             **self.otter_cases.operations,
         }
 
     def serve(self, channel: socket.socket, scratch: Path) -> None:
         self._channel = channel
+        self._inherited = len(sys.modules)
+        self._libraries = tuple(os.path.join(entry, "") for entry in sys.path)
         for name in ("MPLCONFIGDIR", "PYTHONPATH", "PYTHONUSERBASE", "XDG_CACHE_HOME"):
             os.environ.pop(name, None)
         os.environ["PATH"] = f"{os.path.dirname(sys.executable)}:/usr/local/bin:/usr/bin:/bin"
@@ -88,7 +96,7 @@ class Server:
     def _reply(self, request: bytearray) -> tuple[bytes, list[memoryview]]:
         value: object
         try:
-            operation, *arguments = _Request(request, self.calls).load()
+            operation, *arguments = pickle.loads(request)
             outcome, value = "value", self._operations[operation](*arguments)
         except MemoryError:
             raise
@@ -99,9 +107,9 @@ class Server:
             outcome, value = "raised", tracebacks.describe(error)
         asides = self._printed.take(), notes.take()
         try:
-            return encode((outcome, value, *asides), self.calls.keep)
+            return encode((outcome, value, *asides), keep)
         except message.TooLarge as error:
-            return encode(("large", str(error), *asides), self.calls.keep)
+            return encode(("large", str(error), *asides), keep)
 
     def _load(
         self, code: list[Cell], shipped: list[str], stand_ins: Iterable[str]
@@ -118,6 +126,15 @@ class Server:
         finally:
             self._shell.user_ns.update(self._stand_ins)
 
+    def _imported(self) -> list[str]:
+        """The installed modules that the warm parent lacks."""
+        added = max(0, len(sys.modules) - self._inherited)
+        modules = [*islice(reversed(sys.modules.values()), added)][::-1]
+        specs = [inspect.getattr_static(module, "__spec__", None) for module in modules]
+        return [
+            spec.name for spec in specs if spec and str(spec.origin).startswith(self._libraries)
+        ]
+
     def _ask_judge(self, name: str, /, *arguments: object, **keywords: object) -> object:
         """Call the solution's function, which runs elsewhere."""
         request = encode(("stand in", (name, arguments, keywords), "", []), _refuse)
@@ -127,6 +144,18 @@ class Server:
         if isinstance(answer, Exception):
             raise answer
         return answer
+
+    def _snapshot(self, question: str, names: list[str]) -> bool:
+        """Whether one could be taken."""
+        namespace = self._shell.user_ns
+        variables = {name: namespace[name] for name in names if name in namespace}
+        if is_plain := snapshot.is_plain(variables):
+            self._snapshots[question] = snapshot.Snapshot(variables)
+        return is_plain
+
+    def _recall(self, question: str) -> None:
+        """From now on tests see this snapshot, and nothing else of the notebook."""
+        self._calls.namespace = self.otter_cases.namespace = self._snapshots[question].restore()
 
     def _copy(self) -> None:
         """Fork a copy that serves the socket enclosed with the request."""
@@ -154,12 +183,3 @@ def _has_ended(pid: int) -> bool:
 
 def _refuse(value: object) -> NoReturn:
     raise TypeError(f"a {type(value).__name__} cannot be passed to the solution's function")
-
-
-class _Request(pickle.Unpickler):
-    def __init__(self, content: bytearray, calls: Calls) -> None:
-        super().__init__(io.BytesIO(content))
-        self._calls = calls
-
-    def persistent_load(self, key: int) -> object:
-        return self._calls.kept[key]

@@ -1,0 +1,84 @@
+"""Variables as they stood at a question, for tests that only read them: cheaper than a fork.
+
+Only plain data is taken. It has none of the notebook's code in it and shares nothing that can
+change, so to such a test it is the same as a copy of the whole process.
+"""
+
+import copy
+import math
+import sys
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_MAX_BYTES = 1 << 20  # or snapshots would use up memory that is the notebook's
+_LIBRARIES = {id(module): module for module in (math, np, pd)}
+_ATOMS: set[type] = {type(None), type(...), bool, int, float, complex, str, bytes}
+_ATOMS |= set(np.sctypeDict.values()) - {np.void, np.object_}
+_CONTAINERS = list, tuple, dict
+_TABLES = pd.Series, pd.DataFrame
+_PANDAS_OPTIONS: dict[str, Any] = pd._config.config._global_config
+
+
+class Snapshot:
+    """With the settings that decide how data is shown, and whether a warning is an error."""
+
+    def __init__(self, variables: dict[str, Any]) -> None:
+        self._variables = copy.deepcopy(variables, copies := dict[int, Any](_LIBRARIES))
+        for table in [each for each in copies.values() if type(each) in _TABLES]:
+            for name, labels in zip(("index", "columns"), table.axes, strict=False):
+                setattr(table, name, labels.copy(deep=True))  # pandas would share them
+        self._printing: Any = np.get_printoptions()
+        self._errors = np.geterr()
+        self._pandas = copy.deepcopy(_PANDAS_OPTIONS)
+        self._filters = list(warnings.filters)
+
+    def restore(self) -> dict[str, Any]:
+        """Put the settings back, and return the variables."""
+        np.set_printoptions(**self._printing)
+        np.seterr(**self._errors)
+        _PANDAS_OPTIONS.update(self._pandas)
+        warnings.resetwarnings()
+        warnings.filters[:] = self._filters  # type: ignore[index]
+        return self._variables
+
+
+def is_plain(variables: dict[str, Any]) -> bool:
+    """Subclasses are not. Nor are sets, since a copy of one may be in another order."""
+    pending = [value for value in variables.values() if id(value) not in _LIBRARIES]
+    room: float = _MAX_BYTES
+    while pending:
+        value = pending.pop()
+        if (room := room - _weight(value)) < 0:
+            return False
+        if type(value) is np.ndarray and value.dtype.hasobject:
+            if not _ATOMS.issuperset(map(type, value.flat)):  # a table's copy would share the rest
+                return False
+            room -= sum(map(sys.getsizeof, value.flat))
+        elif type(value) in _TABLES:
+            pending += _parts(value)
+        elif type(value) in _CONTAINERS:
+            pending += value.items() if type(value) is dict else value
+    return room >= 0
+
+
+def _weight(value: Any) -> float:
+    """Roughly its own bytes, or infinity if it is not plain."""
+    if type(value) in _ATOMS:
+        return sys.getsizeof(value)
+    if type(value) in _CONTAINERS:
+        return 100 * len(value)  # each item also takes time to look at
+    if type(value) in _TABLES:
+        return int(max(value.size, *value.shape))
+    return value.nbytes if type(value) is np.ndarray else math.inf
+
+
+def _parts(table: Any) -> list[object]:
+    columns = [table] if table.ndim == 1 else [column for _, column in table.items()]
+    parts = [table.attrs]
+    for each in (*table.axes, *columns):
+        is_known = type(each.dtype).__module__.startswith(("numpy", "pandas"))
+        parts += [each.name, np.asarray(each) if is_known else each]
+    return parts
