@@ -4,12 +4,13 @@ import os
 import threading
 from typing import Protocol
 
+from autograder.batch.launch import launch_judge
 from autograder.errors import GraderError
 from autograder.judge.task import Job as Job
 from autograder.judge.task import Purpose, Task
+from autograder.notebook import Notebook
 from autograder.results import Result, Rubric, Status
 from autograder.sandbox import forkserver
-from autograder.sandbox.client import ONE_THREAD
 from autograder.submissions.submission import Submission
 
 
@@ -36,10 +37,12 @@ def cores() -> int:
 class Judges:
     """Nothing starts until something is asked. Any number of threads may ask."""
 
-    def __init__(self, job: Job, width: int | None = None) -> None:
+    def __init__(
+        self, job: Job, width: int | None = None, launched: forkserver.ForkServer | None = None
+    ) -> None:
         self.width = width or cores()
         self._job = job
-        self._server: forkserver.ForkServer | None = None
+        self._server = launched
         self._greeting: Rubric | Exception | None = None
         self._idle: list[forkserver.Child] = []
         self._lock = threading.Lock()
@@ -60,15 +63,17 @@ class Judges:
         return greeting
 
     def _start(self) -> Rubric | Exception:
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
-        self._server = forkserver.ForkServer(
-            "autograder.judge.server", environment | ONE_THREAD | {"PYTHONHASHSEED": "0"}
-        )
+        self._server = self._server or launch_judge()
         try:
             forkserver.send(self._server.control, self._job)
             return forkserver.receive_trusted(self._server.control)  # type: ignore[no-any-return]
         except forkserver.GONE:
             return GraderError("The judge stopped while it was loading the tests.")
+
+    def is_broken(self) -> bool:
+        """Whether even an empty notebook fails, as when the system has killed the warm parent."""
+        nothing = Submission(Notebook(()), {})
+        return self.grade(nothing, purpose="check").status is Status.GRADER_ERROR
 
     def grade(
         self, submission: Submission, question: str | None = None, *, purpose: Purpose = "grade"

@@ -137,6 +137,9 @@ def grade(
     ] = None,
 ) -> None:
     """Grade submissions, and write grades.csv, feedback and a class report."""
+    from autograder.batch.launch import launch_judge
+
+    judge = None if scheduler else launch_judge()  # its imports go on beside those below
     from autograder.cli.grade import Options, grade_class, print_attendance, print_summary
     from autograder.course.locate import locate
     from autograder.gradebook.store import FILENAME
@@ -146,7 +149,7 @@ def grade(
     out = out or found.results
     enrolled = read_roster(roster) if roster else None
     gradebook = found.root / FILENAME
-    options = Options(out, gradebook, jobs, time_limit, not no_sandbox, enrolled, scheduler)
+    options = Options(out, gradebook, jobs, time_limit, not no_sandbox, enrolled, scheduler, judge)
     print_summary(grade_class(found, submissions, options), out)
     if enrolled:
         print_attendance(enrolled, found)

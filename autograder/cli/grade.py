@@ -31,6 +31,7 @@ from autograder.reports.folder import has_page, write_reports
 from autograder.reports.score import score_report
 from autograder.results import printable
 from autograder.sandbox.client import Fallback
+from autograder.sandbox.forkserver import ForkServer
 from autograder.submissions.discover import discover
 
 _MAX_CONCERNS = 20
@@ -45,6 +46,7 @@ class Options:
     confined: bool = True
     roster: Roster | None = None
     scheduler: str | None = None
+    judge: ForkServer | None = None  # if one has been launched already
     fallback: Fallback = "refuse"
 
 
@@ -118,7 +120,7 @@ def print_attendance(roster: Roster, assignment: Assignment) -> None:
 
 def _panel(job: Job, options: Options) -> Panel:
     if not options.scheduler:
-        return Judges(job, options.jobs)
+        return Judges(job, options.jobs, options.judge)
     if not find_spec("distributed"):
         raise UserError("--scheduler needs Dask. Run: pip install 'sealed-autograder[cluster]'")
     from autograder.cluster.client import Cluster

@@ -10,7 +10,6 @@ from pathlib import Path
 from autograder.batch.judges import Job, Judges
 from autograder.errors import GraderError, UserError
 from autograder.files import write_whole
-from autograder.notebook import Notebook
 from autograder.results import Result, Rubric, Status
 from autograder.submissions.submission import Submission
 
@@ -64,10 +63,8 @@ class Desk:
     def grade(self, submission: Submission) -> Result:
         """Raises `GraderError` if the fault is this machine's, whatever the submission."""
         result = self._judges.grade(submission)
-        if result.status is Status.GRADER_ERROR:
-            blank = self._judges.grade(Submission(Notebook(()), {}))
-            if blank.status is Status.GRADER_ERROR:
-                raise GraderError(blank.reason)
+        if result.status is Status.GRADER_ERROR and self._judges.is_broken():
+            raise GraderError(result.reason)
         return result
 
     def _moved(self, path: Path) -> Path:

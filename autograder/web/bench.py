@@ -9,9 +9,7 @@ from autograder.course.layout import Assignment
 from autograder.gradebook.store import FILENAME, Gradebook, Key
 from autograder.gradebook.update import Grading
 from autograder.gradebook.work import Shelf
-from autograder.notebook import Notebook
-from autograder.results import Result, Status
-from autograder.submissions.submission import Submission
+from autograder.results import Result
 
 
 class Bench:
@@ -38,11 +36,6 @@ class Bench:
 
     def _draw(self, key: Key) -> Result:
         return self.judges.grade(self.shelf.work(key, []).submission, purpose="draw")
-
-    def is_broken(self) -> bool:
-        """As it is if the system has killed a judge or the warm parent."""
-        nothing = Submission(Notebook(()), {})
-        return self.judges.grade(nothing, purpose="check").status is Status.GRADER_ERROR
 
 
 def file_times(assignment: Assignment) -> list[tuple[object, ...]]:

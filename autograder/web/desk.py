@@ -164,7 +164,7 @@ class Desk:
         while not self._is_closed:
             bench = self.bench
             try:
-                if not task(bench) and may_revive and bench.is_broken():
+                if not task(bench) and may_revive and bench.judges.is_broken():
                     may_revive = False
                     self._reload(bench)
             except Exception as error:
