@@ -30,7 +30,7 @@ def long(sizes: Sizes) -> Iterator[Figure]:
 
 def slow(sizes: Sizes) -> Iterator[Figure]:
     """The start-up includes a run of the reference, so its share depends on the class's size."""
-    students = make_class(SLOW, sizes.of(15 * CORES))
+    students = make_class(SLOW, sizes.of(100))
     whole = [timed(grader, SLOW, students) for grader in (ours, graders.bare)]
     first = [timed(grader, SLOW, students[:CORES]) for grader in (ours, graders.bare)]
     further = [(w - f) / (len(students) / CORES - 1) for w, f in zip(whole, first, strict=True)]

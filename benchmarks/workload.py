@@ -34,7 +34,7 @@ _EXPLORING = (
 )
 _BOOTSTRAP = """\
 slopes = []
-for seed in range(1800):
+for seed in range(3600):
     drawn = homes.sample(frac=1, replace=True, random_state=seed)
     slopes.append(LinearRegression().fit(drawn[["area", "age"]], drawn["price"]).coef_[0])
 np.percentile(slopes, [2.5, 97.5])"""

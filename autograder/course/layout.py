@@ -3,6 +3,7 @@
 import contextlib
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from autograder import notebook
@@ -49,6 +50,12 @@ class Assignment:
     def is_in_course(self) -> bool:
         """Rather than an otter file that stands alone."""
         return self.master.path.parent == self.root / "reference" / self.name
+
+    @cached_property
+    def withheld(self) -> set[str]:
+        """The data that is for grading alone, such as the labels of a test set."""
+        secret = read_files(self.master, "autograder_files").keys()
+        return secret - read_files(self.master, "files").keys() if secret else set()
 
     @property
     def is_released(self) -> bool:

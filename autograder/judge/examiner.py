@@ -24,6 +24,7 @@ from autograder.judge.otter_cases import Check
 from autograder.judge.party import Reference, Student
 from autograder.judge.plugin import TRIAL
 from autograder.judge.run import Run
+from autograder.judge.task import Purpose
 from autograder.notebook import Cell, Notebook
 from autograder.results import Failure, Test
 from autograder.sandbox.client import Sandbox
@@ -70,7 +71,8 @@ class Examiner:
         self.budget: Budget | None = None  # until the solution has been measured
         self.test_seconds: dict[str, float] = {}
         self._sandbox, self._cases = sandbox, cases
-        self._stage = partial(setting.stage, assignment, sandbox.share(assignment.data), aliases)
+        public = {k: v for k, v in assignment.data.items() if k not in assignment.withheld}
+        self._stage = partial(setting.stage, assignment, sandbox.share(public), aliases)
         self._reference: Run | None = None
         self._memory: dict[bytes, Message] = {}
 
@@ -85,15 +87,16 @@ class Examiner:
         questions: list[str],
         stand_ins: StandIns | None = None,
         *,
-        draws: bool = False,
+        purpose: Purpose = "grade",
         reads: dict[str, set[str]] | None = None,
     ) -> contextlib.closing[Run]:
         limits = (self.budget or Budget.ample()).notebook
         own = [case.marker.memory_mb for case in self._cases if case.marker.memory_mb]
-        stage = self._stage(submission, replace(limits, memory=max([limits.memory, *own])))
+        limits = replace(limits, memory=max([limits.memory, *own]))
+        stage = self._stage(submission, limits, purpose)
         if own:  # snapshots are read in the ended notebook, which may have grown past such a limit
             reads = None
-        stage = replace(stage, draws=draws, reads=reads or {})
+        stage = replace(stage, reads=reads or {})
         return contextlib.closing(Run(self._sandbox, stage, questions, stand_ins))
 
     def reference(self) -> Run:

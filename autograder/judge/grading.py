@@ -54,18 +54,19 @@ class Grader:
         questions = {n: each for n, each in questions.items() if task.question in (None, n)}
         try:
             if task.purpose == "draw":
-                with self._examiner.run(task.submission, [], draws=True) as run:
+                with self._examiner.run(task.submission, [], purpose="draw") as run:
                     return Result(Status.GRADED, problems=run.problems, figures=run.figures)
-            return self._grade(task.submission, questions)
+            return self._grade(task, questions)
         except Exception as error:
             reason = str(error) if isinstance(error, GraderError) else repr(error)
             return Result(Status.GRADER_ERROR, printable(reason))
 
-    def _grade(self, submission: Submission, questions: dict[str, Question]) -> Result:
+    def _grade(self, task: Task, questions: dict[str, Question]) -> Result:
+        submission, purpose = task.submission, task.purpose
         trials: dict[str, list[Trial]] = {}
         checked: dict[str, list[Verdict]] = {}
         reads = {name: read for name, each in questions.items() if (read := each.reads)}
-        with self._examiner.run(submission, list(questions), reads=reads) as run:
+        with self._examiner.run(submission, list(questions), purpose=purpose, reads=reads) as run:
             for name, question in questions.items():
                 trials[name] = self._try_cases(question, run)
                 checked[name] = [self._check(check, run) for check in question.checks]

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from autograder.course.layout import Assignment
+from autograder.judge.task import Purpose
 from autograder.notebook import Cell, Notebook
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.process import FOLDER
@@ -17,7 +18,7 @@ class Stage:
     notebook: Notebook  # as submitted
     cells: list[Cell]  # as run
     files: dict[str, bytes]
-    shipped: list[str]  # the paths of untouched copies of the course's files
+    shipped: list[str]  # the paths of the course's files: untouched copies, unless withheld
     aliases: dict[str, str]  # from a name in `grader.check` to its question, where they differ
     limits: Limits
     draws: bool = False  # whether its figures are wanted
@@ -30,12 +31,17 @@ def stage(
     aliases: dict[str, str],
     submission: Submission,
     limits: Limits,
+    purpose: Purpose = "grade",
 ) -> Stage:
+    """What a public check reports reaches the student, so that run lacks the withheld data."""
     cells = [cell for cell in submission.notebook.cells if cell.kind == "code" or cell.checks]
     if (settings := assignment.master.grading).get("seed") is not None:
         cells = list(_seeded(cells, settings))
-    files = _merge(assignment.data, submission.files)
-    return Stage(submission.notebook, cells, files, shipped, aliases, limits)
+    data, withheld = assignment.data, assignment.withheld
+    if purpose == "check":
+        data = {name: content for name, content in data.items() if name not in withheld}
+    files, shipped = _merge(data, submission.files), [*shipped, *sorted(withheld & data.keys())]
+    return Stage(submission.notebook, cells, files, shipped, aliases, limits, purpose == "draw")
 
 
 def _seeded(cells: list[Cell], settings: dict[str, Any]) -> Iterator[Cell]:

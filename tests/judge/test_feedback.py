@@ -10,7 +10,7 @@ from autograder.course.layout import Course
 from autograder.notebook import parse
 from autograder.results import Failure, Frame, Problem
 from autograder.submissions.submission import Submission
-from kit import ANSWER, failures, ipynb
+from kit import ANSWER, MASTER, failures, ipynb, make_course, messages
 
 
 def test_a_wrong_value_shows_the_call_and_both_values(grade):
@@ -78,3 +78,17 @@ def test_figures_are_drawn_only_for_whoever_asks(course):
     assert [figure.cell for figure in drawn.figures] == [1, 1, 3]
     assert base64.b64decode(drawn.figures[0].png).startswith(b"\x89PNG")
     assert (drawn.verdicts, graded.figures) == ((), ())
+
+
+def test_a_public_check_cannot_read_the_data_that_is_for_grading_alone(tmp_path):
+    master = MASTER.replace("files: [prices.csv, ../data]", "files: [prices.csv]\n# autograder_files: [../data]")  # fmt: skip
+    shared = "f'{os.environ[\"HOME\"]}/../shared/{n}/Shared.csv'"
+    cells = [f"raise ValueError(open({path!r}).read())" for path in ("../data/Shared.csv", "/hub/Shared.csv", "/hub/prices.csv")]  # fmt: skip
+    cells.append(f"import os\nassert not any(os.path.lexists({shared}) for n in range(2))")
+    work = Submission(parse("hw.ipynb", ipynb(*cells)), {})
+    assignment = Course.find(make_course(tmp_path, master=master)).assignment("hw")
+    with contextlib.closing(Judges(Job(assignment))) as judges:
+        checked, graded = judges.grade(work, purpose="check"), judges.grade(work)
+    assert messages(graded) == [f"ValueError: price\n{n}\n" for n in ("41\n1", "41\n1", "40\n2")]
+    kinds = [message.partition(":")[0] for message in messages(checked)]
+    assert kinds == ["FileNotFoundError", "FileNotFoundError", "ValueError"]

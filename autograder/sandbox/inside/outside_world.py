@@ -34,7 +34,7 @@ _shipped: dict[str, str] = {}  # from a name in lower case to the path
 
 def ship(paths: list[str]) -> None:
     counts = Counter(map(_name, paths))
-    _shipped.update({_name(p): p for p in paths if counts[_name(p)] == 1})
+    _shipped.update({_name(p): os.path.abspath(p) for p in paths if counts[_name(p)] == 1})
 
 
 def install() -> None:
