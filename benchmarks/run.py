@@ -11,17 +11,18 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import bundled, classes, graders, table
+from benchmarks import bundled, classes, graders, table, web
 from benchmarks.commands import CORES, Invalid
 from benchmarks.frames import frames
-from benchmarks.uploads import uploads
 
 _TARGETS = {
     "small": classes.small,
     "long": classes.long,
     "slow": classes.slow,
     "cold": classes.cold,
-    "serve": uploads,
+    "serve": web.uploads,
+    "rush": web.rush,
+    "pages": web.pages,
     "rerun": classes.rerun,
     "large": classes.large,
     "frames": frames,

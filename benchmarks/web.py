@@ -1,4 +1,4 @@
-"""The row that uploads notebooks to a running `serve`, as students' browsers would."""
+"""The rows that visit a running `serve`, as browsers would."""
 
 import contextlib
 import csv
@@ -10,12 +10,14 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
 import httpx
 
 from autograder.course.layout import Course
+from benchmarks import graders, workload
 from benchmarks.bundled import Handin, handins
 from benchmarks.commands import OURS, Invalid, autograder, scratch
 from benchmarks.table import Figure, Sizes, duration
@@ -38,6 +40,34 @@ def uploads(sizes: Sizes) -> Iterator[Figure]:
     for which, figure in ("median", statistics.median(seconds)), ("worst", max(seconds)):
         work = f"An upload to `serve` until its public result, {which} of {len(group)}"
         yield Figure(work, duration(figure), "", duration(figure), "500 ms", figure <= 0.5)
+
+
+def rush(sizes: Sizes) -> Iterator[Figure]:
+    """Twelve students at a time, each of whom signs in, uploads and waits for the checks."""
+    with scratch() as folder:
+        autograder(folder, "init", ".")
+        group = list(handins(Course.find(folder).assignment(_ASSIGNMENT), sizes.of(300), 0))
+        with _serving(folder) as (address, sign_in), ThreadPoolExecutor(12) as pool:
+            links = _enrol(address, sign_in, [handin.student for handin in group])
+            started = time.perf_counter()
+            list(pool.map(lambda each: _upload(address, links[each.student], each), group))
+            seconds = time.perf_counter() - started
+    work = f"{len(group)} uploads at a deadline, until the last public result"
+    yield Figure(work, duration(seconds), "", duration(seconds), "60 s", seconds <= 60)
+
+
+def pages(sizes: Sizes) -> Iterator[Figure]:
+    """The first finds nothing in the server's memory."""
+    students = workload.make_class(workload.SMALL, sizes.of(2000))
+    views = {"class list, first": "", "list, sorted": "?sort=-total", "class report": "/report"}
+    with scratch() as folder:
+        graders.ours(folder, workload.SMALL, students)
+        with _serving(folder) as (address, sign_in), _browser(address, sign_in) as staff:
+            for view, path in views.items():
+                reply = staff.get(f"/staff/assignments/{workload.NAME}{path}")
+                took = duration(seconds := reply.elapsed.total_seconds())
+                work = f"`serve` with {len(students):,} students: {view}"
+                yield Figure(work, took, "", took, "1 s", seconds <= 1)
 
 
 @contextlib.contextmanager
