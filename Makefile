@@ -19,7 +19,7 @@ lint: .venv/installed
 	$(BIN)/lint-imports
 
 benchmark: .venv/installed
-	$(BIN)/python -m benchmarks.run
+	$(BIN)/python -m benchmarks.run --sample 200
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

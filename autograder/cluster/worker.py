@@ -1,4 +1,4 @@
-"""The calls that a Dask worker answers. `key` names a desk, which lasts while it is renewed."""
+"""The calls that a Dask worker answers. `key` names a berth, which lasts while it is renewed."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -10,12 +10,12 @@ from distributed import Worker
 
 from autograder.batch.judges import Job
 from autograder.cluster import environment
-from autograder.cluster.desk import Desk
+from autograder.cluster.berth import Berth
 from autograder.errors import GraderError, UserError
 from autograder.results import Result, Rubric
 from autograder.submissions.submission import Submission
 
-_desks: dict[str, Desk] = {}
+_berths: dict[str, Berth] = {}
 _leases: dict[str, asyncio.TimerHandle] = {}
 
 
@@ -37,41 +37,41 @@ async def receive(
     worker: Worker, key: str, job: Job, files: dict[Path, bytes], lease: float
 ) -> None:
     scratch = Path(worker.local_directory)
-    _desks[key] = await asyncio.to_thread(Desk, job, files, scratch, _secrets(worker))
+    _berths[key] = await asyncio.to_thread(Berth, job, files, scratch, _secrets(worker))
     await renew(worker, key, lease)
 
 
 async def renew(worker: Worker, key: str, lease: float) -> None:
-    _desk(key)
+    _berth(key)
     if key in _leases:
         _leases[key].cancel()
     _leases[key] = asyncio.get_running_loop().call_later(lease, _clear, key)
 
 
 async def rubric(worker: Worker, key: str) -> Rubric:
-    return await asyncio.to_thread(_desk(key).rubric)
+    return await asyncio.to_thread(_berth(key).rubric)
 
 
 async def grade(worker: Worker, key: str, submission: Submission) -> Result:
     """In the worker's own threads, so that two runs at once share its cores."""
     loop = asyncio.get_running_loop()
-    return await loop.run_in_executor(worker.executor, _desk(key).grade, submission)
+    return await loop.run_in_executor(worker.executor, _berth(key).grade, submission)
 
 
 async def leave(worker: Worker, key: str) -> None:
-    if key in _desks:
+    if key in _berths:
         await _clear(key)
 
 
 def _clear(key: str) -> Awaitable[None]:
     _leases.pop(key).cancel()
-    return asyncio.get_running_loop().run_in_executor(None, _desks.pop(key).close)
+    return asyncio.get_running_loop().run_in_executor(None, _berths.pop(key).close)
 
 
-def _desk(key: str) -> Desk:
-    if key not in _desks:
+def _berth(key: str) -> Berth:
+    if key not in _berths:
         raise GraderError("It no longer has the assignment.")
-    return _desks[key]
+    return _berths[key]
 
 
 def _secrets(worker: Worker) -> list[Path]:

@@ -19,7 +19,7 @@ _JANITOR = 'trap "" HUP INT TERM; read _ || sleep 1; chmod -R u+rwx "$0"; rm -rf
 _starting = threading.Lock()  # for the process's environment
 
 
-class Desk:
+class Berth:
     def __init__(
         self, job: Job, files: dict[Path, bytes], scratch: Path, secrets: list[Path]
     ) -> None:
