@@ -26,6 +26,7 @@ def school(released, tmp_path_factory):
         server.links = server.enrol()
         server.ana, server.bo = (server.visitor(server.links[each]) for each in ("ana", "bo"))
         server.ana.upload(work(server.root, answer=f"{SECRET} = answer = 42"), f"{SECRET}.ipynb")
+        wait_for_checks(server.ana)
         server.grades()
         server.staff.submit(f"{CLASS}/publish")
         page = server.staff.get(f"{CLASS}/submission?student=ana").text
@@ -33,6 +34,10 @@ def school(released, tmp_path_factory):
         server.fields |= {"points": "1", "reason": "Why", "waive": "yes", "to": "csv"}
         yield server
         assert server.errors == ""
+
+
+def wait_for_checks(student):
+    kit.eventually(lambda: "Passed" in student.get(f"{TASK}/attempts/1").text)
 
 
 def attempt(school, visitor, method, path, csrf):
@@ -128,6 +133,7 @@ def test_hidden_results_leave_no_trace_until_they_are_published(server):
     seen, students = set(), [server.visitor(link) for link in server.enrol().values()]
     for student, way in zip(students, ways, strict=True):
         student.upload(work(server.root, double=spy.format(way)))
+        wait_for_checks(student)
     assert [row["double"] for row in server.grades().values()] == ["2", "0", "0"]
     for student in students:
         pages = [student.get(p) for p in ("/", TASK, f"{TASK}/attempts/1", f"{TASK}/report")]
