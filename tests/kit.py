@@ -4,6 +4,7 @@ import contextlib
 import csv
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import textwrap
@@ -154,6 +155,13 @@ def autograder(*arguments, cwd, **options):
 def grades(folder):
     with (folder / "grades.csv").open(encoding="utf-8") as file:
         return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def stored(course):
+    with contextlib.closing(sqlite3.connect(course / "gradebook.sqlite")) as db:
+        with contextlib.suppress(sqlite3.OperationalError):  # it has no tables yet
+            return db.execute("SELECT count(*) FROM results").fetchone()[0]
+        return 0
 
 
 def eventually(condition, seconds=60):

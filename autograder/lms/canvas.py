@@ -14,6 +14,7 @@ from autograder.submissions.origin import Claim, Origin
 from autograder.submissions.sources import Entry
 
 ATTEMPT_FOLDER = "submitted_%Y%m%dT%H%M%SZ"  # `canvas fetch` adds it, as the zip has no times
+TEST_STUDENT = "Student, Test"  # whom Student View enrols
 _FILE = re.compile(
     r"(?P<name>[^\s.,-]+?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*)"
     r"_(?:[1-9]\d*_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
@@ -92,7 +93,7 @@ def roster(sheet: Sheet) -> Roster:
             spelt = _TOTAL.sub(r"\1-\2", header)
             top = maximum(above[-1][index]) if above else None
             columns.append(Column(index, spelt, found[1], top, found[2]))
-    real = [each for each in people(sheet, key, nobody) if each.name != "Student, Test"]
+    real = [each for each in people(sheet, key, nobody) if each.name != TEST_STUDENT]
     return Roster("canvas", real, sheet.header, columns, range(first, section + 1))
 
 

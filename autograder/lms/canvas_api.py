@@ -16,7 +16,7 @@ from canvasapi.file import File
 
 from autograder.errors import UserError
 from autograder.files import write_whole
-from autograder.lms.canvas import ATTEMPT_FOLDER
+from autograder.lms.canvas import ATTEMPT_FOLDER, TEST_STUDENT
 from autograder.lms.interface import Column, Person, Roster
 from autograder.lms.plan import Change
 from autograder.reports.pages import safe_name
@@ -64,7 +64,7 @@ class Remote:
         for key, each in self._submissions.items():
             user = getattr(each, "user", {})
             ids = key, *filter(None, map(user.get, ["sis_user_id", "login_id"]))
-            if _name(each) != "Student, Test":
+            if _name(each) != TEST_STUDENT:
                 people.append(Person(_name(each), ids, [self.grade(key)], key))
         column = Column(0, assignment.name, assignment.name, assignment.points_possible)
         return Roster("canvas", people), column

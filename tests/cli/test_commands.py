@@ -1,7 +1,6 @@
 import subprocess
 import sys
 import sysconfig
-import textwrap
 
 import pytest
 
@@ -10,13 +9,6 @@ from autograder.course.layout import BUNDLED, Course
 from kit import ANSWER, DOUBLE, autograder, grades, ipynb
 
 RIGHT = "def least_squares_params(x, y):\n    return __import__('numpy').polyfit(x, y, 1)[::-1]"
-WITHOUT_LANDLOCK = """
-    import errno, os, sys, pyseccomp as seccomp
-    rules = seccomp.SyscallFilter(seccomp.ALLOW)
-    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), 444)
-    rules.load()
-    os.execv(sys.executable, [sys.executable, "-m", "autograder", *sys.argv[1:]])
-"""
 
 
 @pytest.mark.parametrize("option", ["--help", "--version"])
@@ -84,7 +76,7 @@ def test_the_summary_says_who_needs_a_look(tmp_path):
 
 def test_without_landlock_grade_refuses_unless_told(tmp_path):
     kit.write(kit.make_course(tmp_path) / "a.ipynb", ipynb(DOUBLE, ANSWER))
-    command = [sys.executable, "-c", textwrap.dedent(WITHOUT_LANDLOCK), "grade", "hw", "a.ipynb"]
+    command = [*kit.WITHOUT_LANDLOCK, sys.executable, "-m", "autograder", "grade", "hw", "a.ipynb"]
     refused = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert refused.returncode == 1
     assert "Grade in WSL2 or a Linux container" in refused.stderr

@@ -1,8 +1,6 @@
-import contextlib
 import os
 import resource
 import signal
-import sqlite3
 import subprocess
 import sys
 
@@ -13,7 +11,7 @@ import kit
 from autograder.batch.fingerprint import fingerprint
 from autograder.batch.judges import Job
 from autograder.course.layout import Course
-from kit import ANSWER, DOUBLE, autograder, eventually, grades, ipynb
+from kit import ANSWER, DOUBLE, autograder, eventually, grades, ipynb, stored
 
 GRADE = "grade", "hw", "class"
 TROUBLES = [
@@ -41,13 +39,6 @@ def enrol(course, size):
 def start(course, *options):
     environment = os.environ | {"TMPDIR": str(course / "scratch")}
     return kit.start(*GRADE, *options, cwd=course, env=environment, start_new_session=True)
-
-
-def stored(course):
-    with contextlib.closing(sqlite3.connect(course / "gradebook.sqlite")) as db:
-        with contextlib.suppress(sqlite3.OperationalError):  # it has no tables yet
-            return db.execute("SELECT count(*) FROM results").fetchone()[0]
-        return 0
 
 
 def assert_nothing_is_left(course):

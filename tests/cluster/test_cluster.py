@@ -5,7 +5,6 @@ import json
 import os
 import shutil
 import socket
-import sqlite3
 import subprocess
 import sys
 import time
@@ -23,7 +22,7 @@ from autograder.course.locate import locate
 from autograder.errors import GraderError
 from autograder.notebook import parse
 from autograder.submissions.submission import Submission
-from kit import ANSWER, DOUBLE, ipynb
+from kit import ANSWER, DOUBLE, ipynb, stored
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
@@ -169,11 +168,6 @@ def break_machine(gate):
     notebook = notebook_at(gate)
     notebook.parent().kill()  # the warm parent
     notebook.kill()
-
-
-def stored(course):
-    with contextlib.closing(sqlite3.connect(course / "gradebook.sqlite")) as database:
-        return database.execute("SELECT count(*) FROM results").fetchone()[0]
 
 
 def test_a_worker_killed_midway_changes_no_grade(machines, course, tmp_path):
