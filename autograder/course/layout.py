@@ -30,8 +30,13 @@ class Assignment:
     brief: Brief
 
     @property
+    def options(self) -> config.AssignmentSettings:
+        """Its own section of the settings."""
+        return self.settings.assignments[self.name]
+
+    @property
     def title(self) -> str:
-        return self.settings.assignments[self.name].title or self.name
+        return self.options.title or self.name
 
     @property
     def tests(self) -> Path:

@@ -8,10 +8,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from autograder.errors import UserError
 from autograder.gradebook.schema import MIGRATIONS
+from autograder.results import Result
 
 Key = tuple[str, str, str]  # of an attempt: the assignment, the student and the files' digest
+RESULT = TypeAdapter(Result)  # to and from a column of JSON
 
 
 class Database:

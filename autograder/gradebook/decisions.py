@@ -63,10 +63,18 @@ class Decisions:
                 read[number] = _DECISION.validate_python(dict(zip(_FIELDS, row, strict=True)))
             return list(read.values())
 
+    def latest_extensions(self, assignment: str) -> dict[str, Decision]:
+        """By student, withdrawn or not."""
+        return {each.student: each for each in self.of(assignment) if each.kind == "extension"}
+
     def extensions(self, assignment: str) -> dict[str, datetime | None]:
-        latest = {each.student: each for each in self.of(assignment) if each.kind == "extension"}
+        latest = self.latest_extensions(assignment)
         return {student: each.until for student, each in latest.items() if not each.withdrawn}
 
-    def is_published(self, assignment: str) -> bool:
+    def publication(self, assignment: str) -> Decision | None:
+        """The one in force."""
         made = [each for each in self.of(assignment) if each.kind == "publication"]
-        return bool(made) and not made[-1].withdrawn
+        return made[-1] if made and not made[-1].withdrawn else None
+
+    def is_published(self, assignment: str) -> bool:
+        return self.publication(assignment) is not None

@@ -55,7 +55,7 @@ def derive(
         raise UserError(f"Nobody has been graded on `{name}` yet. Run `autograder grade` first.")
     rubric, edition = run
     deadline = deadline_of(gradebook, assignment, penalise=penalise)
-    rule = assignment.settings.assignments[name].attempt
+    rule = assignment.options.attempt
     decided = defaultdict(list)
     for decision in gradebook.decisions.of(name):
         decided[decision.student].append(decision)
@@ -73,7 +73,7 @@ def derive(
             standings[student] = _decided(rules.choose(attempts), decided[student], shelf)
     unused = tuple(name for name in deadline.extensions if name not in names)
     remarks = tuple(_remarks(standings, deadline, rule, unused))
-    return ClassResults(shelf, rubric, standings, deadline, 0, remarks, unused)
+    return ClassResults(shelf, rubric, standings, remarks=remarks, unused_extensions=unused)
 
 
 @dataclass(frozen=True)
@@ -127,6 +127,9 @@ def _decided(standing: Standing, decisions: list[Decision], shelf: Shelf) -> Sta
     if not decisions:
         return standing
     key, rubric = standing.key, standing.rubric
+    maxima = {("mark", each.question): each.points for each in rubric.manual}
+    maxima |= {("override", question): rubric.maximum(question) for question in rubric.questions}
+    maxima["override", TOTAL] = rubric.out_of_when_marked
 
     def holds(decision: Decision) -> bool:
         if decision.points > maxima[decision.kind, decision.question]:
@@ -142,9 +145,6 @@ def _decided(standing: Standing, decisions: list[Decision], shelf: Shelf) -> Sta
             return False
         return shelf.gist(other, question) == shelf.gist(key, question)
 
-    maxima = {("mark", each.question): each.points for each in rubric.manual}
-    maxima |= {("override", question): rubric.maximum(question) for question in rubric.questions}
-    maxima["override", TOTAL] = rubric.out_of_when_marked
     topics = defaultdict(list)
     for each in reversed(decisions):
         if (each.kind, each.question) in maxima:

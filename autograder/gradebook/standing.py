@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
-from autograder.course.lateness import Deadline, Lateness
+from autograder.course.lateness import Lateness
 from autograder.gradebook.database import Key
 from autograder.gradebook.decisions import TOTAL, Decision
 from autograder.gradebook.work import Shelf, Work
@@ -119,7 +119,6 @@ class ClassResults:
     shelf: Shelf
     rubric: Rubric
     standings: dict[str, Standing]  # by student, in order
-    deadline: Deadline
     reused: int = 0
     remarks: tuple[str, ...] = ()  # on how the settings met this class
     unused_extensions: tuple[str, ...] = ()

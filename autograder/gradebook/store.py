@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from autograder.gradebook.accounts import Accounts
-from autograder.gradebook.database import Database, stamp
+from autograder.gradebook.database import RESULT, Database, stamp
 from autograder.gradebook.database import Key as Key
 from autograder.gradebook.decisions import Decisions
 from autograder.gradebook.uploads import Uploads
@@ -19,7 +19,6 @@ from autograder.submissions.origin import Origin
 
 FILENAME = "gradebook.sqlite"
 
-_RESULT = TypeAdapter(Result)
 _RUBRIC = TypeAdapter(Rubric)
 _ORIGIN = TypeAdapter(Origin)
 _ATTEMPT_ID = "SELECT id FROM attempts WHERE (assignment, student, digest) = (?, ?, ?)"
@@ -44,7 +43,7 @@ class Gradebook:
         self.close = db.close
         self.decisions, self.accounts, self.uploads = Decisions(db), Accounts(db), Uploads(db)
         # A stored result never changes, and much of a class has the same one.
-        self._parse = functools.lru_cache(100)(_RESULT.validate_json)
+        self._parse = functools.lru_cache(100)(RESULT.validate_json)
         self.numbered_result = functools.lru_cache(_CACHED)(self._numbered_result)
 
     def rubric(self, fingerprint: str) -> Rubric | None:
@@ -87,7 +86,7 @@ class Gradebook:
     def add_result(
         self, attempt: Key, files: Mapping[str, bytes], fingerprint: str, result: Result
     ) -> None:
-        row = fingerprint, stamp(), result.status, _RESULT.dump_json(result).decode()
+        row = fingerprint, stamp(), result.status, RESULT.dump_json(result).decode()
         with self.db.transaction():
             number = self.add_attempt(attempt, files)
             self.db.run("INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?)", [number, *row])

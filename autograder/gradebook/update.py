@@ -86,7 +86,7 @@ def update(
                 progress()
             keys, reused = zip(*(future.result() for future in futures), strict=True)
             rivals: list[Key] = []  # earlier attempts, which this download may no longer hold
-            if job.assignment.settings.assignments[name].attempt == "best":
+            if job.assignment.options.attempt == "best":
                 earlier = {each.key for each in gradebook.attempts(name)}.difference(keys)
                 rivals = [key for key in earlier if key[1] in students]
                 list(pool.map(grading.settle, rivals))

@@ -3,12 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from pydantic import TypeAdapter
-
-from autograder.gradebook.database import Database, Key, stamp
+from autograder.gradebook.database import RESULT, Database, Key, stamp
 from autograder.results import Result
-
-_RESULT = TypeAdapter(Result)
 
 
 @dataclass(frozen=True)
@@ -31,7 +27,7 @@ class Uploads:
     def add_checks(self, upload: Upload, checks: Result) -> None:
         self._db.run(
             "UPDATE uploads SET checks = ? WHERE (assignment, student, number) = (?, ?, ?)",
-            [_RESULT.dump_json(checks).decode(), *upload.key[:2], upload.number],
+            [RESULT.dump_json(checks).decode(), *upload.key[:2], upload.number],
         )
 
     def of(self, assignment: str, student: str) -> list[Upload]:
@@ -47,7 +43,7 @@ class Uploads:
                 number,
                 filename,
                 datetime.fromisoformat(received),
-                _RESULT.validate_json(checks) if checks else None,
+                RESULT.validate_json(checks) if checks else None,
             )
             for digest, number, filename, received, checks in rows
         ]

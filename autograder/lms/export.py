@@ -84,7 +84,7 @@ def _upload(lms: Lms, request: Request, graded: ClassResults) -> Export:
     assignment, roster = request.assignment, read_roster(request.roster, lms.name)
     if lms.name == "canvas":
         _refuse_second_penalty(assignment, graded)
-    named = request.column or assignment.settings.assignments[assignment.name].column
+    named = request.column or assignment.options.column
     column = roster.column([named] if named else [assignment.title, assignment.name])
     column = replace(column, maximum=request.out_of or column.maximum)
     matching = match_class(roster, graded, assignment)

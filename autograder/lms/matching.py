@@ -31,7 +31,7 @@ class _NoMatch(Exception):
 
 def match_class(roster: Roster, graded: ClassResults, assignment: Assignment) -> Matching:
     origins = {student: each.origin for student, each in graded.standings.items()}
-    return match(roster, origins, assignment.settings.assignments[assignment.name].matches)
+    return match(roster, origins, assignment.options.matches)
 
 
 def match(
@@ -67,7 +67,7 @@ def match(
 def dated(deliveries: list[Delivery], roster: Roster, assignment: Assignment) -> list[Delivery]:
     """With the times from Moodle's worksheet, since its zip has none."""
     origins = {each.student: each.origin for each in deliveries if each.origin.lms == roster.lms}
-    matching = match(roster, origins, assignment.settings.assignments[assignment.name].matches)
+    matching = match(roster, origins, assignment.options.matches)
     times = {student: moment(person.submitted) for person, student in matching.students.items()}
     return [
         replace(each, origin=replace(each.origin, time=each.origin.time or times.get(each.student)))

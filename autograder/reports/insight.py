@@ -60,7 +60,8 @@ def insight(graded: ClassResults) -> Insight:
             if verdict.failure:
                 failed[student, verdict.test.question].append(verdict)
     questions = graded.rubric.questions if results else []
-    rates = [_rate(graded, question, results, failed) for question in questions]
+    totals = [result.score() or 0 for result in results.values()]
+    rates = [_rate(graded, question, results, totals, failed) for question in questions]
     return Insight(len(results), _bins(graded), rates, *_groups(failed))
 
 
@@ -77,10 +78,10 @@ def _rate(
     graded: ClassResults,
     question: str,
     results: dict[str, Result],
+    totals: list[float],
     failed: dict[tuple[str, str], list[Verdict]],
 ) -> QuestionRate:
     scores = [result.score(question) or 0 for result in results.values()]
-    totals = [result.score() or 0 for result in results.values()]
     lost = [{v.test.id for v in failed.get((student, question), ())} for student in results]
     tests = []
     for test in (each for each in graded.rubric.tests if each.question == question):
@@ -96,8 +97,8 @@ def _warning(passes: list[bool], rest: list[float]) -> str:
         return ""
     if (rate := statistics.fmean(passes)) <= _FEW_PASS:
         return "Nearly all fail it. Check the test and the question's wording."
-    middle = statistics.median(rest)
-    is_strong = [score > middle or (score == middle and middle == max(rest)) for score in rest]
+    middle, best = statistics.median(rest), max(rest)
+    is_strong = [score > middle or score == best for score in rest]
     strong = [ok for ok, is_in in zip(passes, is_strong, strict=True) if is_in]
     weak = [ok for ok, is_in in zip(passes, is_strong, strict=True) if not is_in]
     if not strong or not weak:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autograder.gradebook.decisions import TOTAL
-from autograder.gradebook.standing import QUEUED, ClassResults, Standing
+from autograder.gradebook.standing import OUTDATED, QUEUED, ClassResults, Standing
 from autograder.gradebook.work import Work
 from autograder.notebook import Cell
 from autograder.reports.saved import Saved
@@ -87,7 +87,7 @@ def _notices(standing: Standing) -> Iterator[str]:
     result = standing.result
     if TOTAL in standing.overrides:
         yield "Staff set this total by hand."
-    elif result is QUEUED or standing.status == "needs a regrade":
+    elif result is QUEUED or result is OUTDATED:
         yield "This submission is stored, and waits to be graded."
     elif result.status is Status.GRADER_ERROR:  # whose reason may name a hidden test
         yield "The grader failed on this submission. That is not your fault, and it is not a zero."

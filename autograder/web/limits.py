@@ -4,7 +4,8 @@ import threading
 import time
 from collections import defaultdict, deque
 
-MEGABYTE = 1 << 20
+from autograder.sandbox.limits import MEGABYTE
+
 STUDENT_BYTES = 50 * MEGABYTE  # for one upload, packed or unpacked
 STAFF_BYTES = 4096 * MEGABYTE
 PER_MINUTE = 30

@@ -28,7 +28,7 @@ class Owners:
             Person(each.name, each.ids, [], each.key if each.lms == lms else ""): student
             for student, each in accounts.items()
         }
-        confirmed = desk.assignment.settings.assignments[desk.name].matches
+        confirmed = desk.assignment.options.matches
         for system in dict.fromkeys(["", lms]):  # Moodle's keys fit one assignment alone
             matching = match(Roster(system, list(people)), origins, confirmed)
             for person, student in matching.students.items():
@@ -38,8 +38,7 @@ class Owners:
 
     def move_extensions(self) -> None:
         """One that was granted before the work came is under the account's name."""
-        decisions = self._decisions.of(self._assignment)
-        latest = {each.student: each for each in decisions if each.kind == "extension"}
+        latest = self._decisions.latest_extensions(self._assignment)
         for account, student in self.likely.items():
             if (granted := latest.get(account)) and not granted.withdrawn and student not in latest:
                 moved = [replace(granted, student=student)]

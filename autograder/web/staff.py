@@ -126,9 +126,8 @@ def regrade(visit: Staff) -> Response:
 def release(visit: Staff) -> Response:
     graded = visit.desk.grades()
     obstacles = Counter(each.obstacle for each in graded.standings.values()) if graded else {}
-    decisions = visit.office.gradebook.decisions.of(visit.desk.name)
-    history = [each for each in decisions if each.kind == "publication"]
-    return visit.page("publish", obstacles=obstacles, history=history, formats=list(FORMATS))
+    published = visit.office.gradebook.decisions.publication(visit.desk.name)
+    return visit.page("publish", obstacles=obstacles, published=published, formats=list(FORMATS))
 
 
 @router.post("/assignments/{name}/publish")
@@ -172,7 +171,7 @@ def _rows(visit: Visit) -> list[Row]:
         students = (each.key[1] for each in gradebook.attempts(visit.desk.name))
         rows = {student: Row(student, "", None, "being graded") for student in students}
     likely, assignment = Owners(gradebook, visit.desk).likely, visit.desk.assignment
-    confirmed = assignment.settings.assignments[assignment.name].matches
+    confirmed = assignment.options.matches
     for account in gradebook.accounts.all():
         student, other = account.student, likely.get(account.student, "")
         if student in rows and other and student not in confirmed:

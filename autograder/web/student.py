@@ -84,7 +84,7 @@ class Task:
     def submitter(self) -> str:
         """Their name in grades.csv, which is another if their work came through the LMS."""
         student, assignment = self.visit.account.student, self.desk.assignment
-        is_set_aside = assignment.settings.assignments[assignment.name].matches.get(student) == []
+        is_set_aside = assignment.options.matches.get(student) == []
         if self.uploads and not is_set_aside:
             return student
         return self._owners.certain.get(student, student)
