@@ -78,7 +78,7 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Test:
+class TestSpec:
     id: str
     question: str
     title: str
@@ -88,18 +88,19 @@ class Test:
 
 
 @dataclass(frozen=True)
-class Verdict:
-    test: Test
+class TestResult:
+    test: TestSpec
     failure: Failure | None
     remark: str = ""  # how the test was run, or the author's word on a pass
 
 
 @dataclass(frozen=True)
-class Rubric:
-    tests: tuple[Test, ...]
-    manual: tuple[Test, ...] = ()  # questions that wait for a person's mark; in no sum below
+class PointScheme:
+    tests: tuple[TestSpec, ...]
+    manual: tuple[TestSpec, ...] = ()  # questions that wait for a person's mark; in no sum below
     scale: float | None = None  # otter's `points_possible`
     threshold: float | None = None  # otter's `score_threshold`
+    files_read: tuple[str, ...] = ()  # by the tests while they were proved, from the course's root
 
     @cached_property
     def questions(self) -> list[str]:
@@ -146,7 +147,7 @@ class Figure:
 class Result:
     status: Status
     reason: str = ""  # why there is no score
-    verdicts: tuple[Verdict, ...] = ()
+    verdicts: tuple[TestResult, ...] = ()
     problems: tuple[Problem, ...] = ()  # met while running the notebook's cells
     notes: tuple[Note, ...] = ()
     figures: tuple[Figure, ...] = ()  # drawn only when a person asks to see them
@@ -161,7 +162,7 @@ class Result:
     def _scores(self) -> dict[str | None, float]:
         return _totals([(each.test.question, self.earned(each)) for each in self.verdicts])
 
-    def earned(self, verdict: Verdict) -> float:
+    def earned(self, verdict: TestResult) -> float:
         test = verdict.test
         spoilt = test.all_or_nothing and any(
             other.failure and other.test.all_or_nothing and other.test.question == test.question

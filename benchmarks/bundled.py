@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autograder.course.alternatives import alternatives
-from autograder.course.layout import Assignment, Course
+from autograder.course.assignment import Assignment, Course
 from autograder.course.samples import filled_in, pick
 from autograder.files import write_whole
 from benchmarks.commands import Invalid, autograder, column, scratch

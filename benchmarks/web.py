@@ -16,7 +16,7 @@ from typing import TypeVar
 
 import httpx
 
-from autograder.course.layout import Course
+from autograder.course.assignment import Course
 from benchmarks import graders, workload
 from benchmarks.bundled import Handin, handins
 from benchmarks.commands import OURS, Invalid, autograder, scratch

@@ -12,11 +12,11 @@ import time
 
 import psutil
 
-from autograder.batch.judges import Job, Judges
-from autograder.course.layout import Course
+from autograder.course.assignment import Course
 from autograder.files import zipped as zipped
+from autograder.grading.local import Job, LocalBackend
 from autograder.notebook import parse
-from autograder.submissions.submission import Submission
+from autograder.submissions.selection import Submission
 
 SEED = 918273645546372819
 DOUBLE = "def double(x):\n    return 2 * x"
@@ -117,7 +117,7 @@ def grader(root, name="hw"):
 @contextlib.contextmanager
 def grader_of(assignment):
     """A function from cells to their result, with a real judge and sandbox behind it."""
-    with contextlib.closing(Judges(Job(assignment))) as judges:
+    with contextlib.closing(LocalBackend(Job(assignment))) as judges:
         judges.rubric()
         yield lambda *cells, files=None, **metadata: judges.grade(
             Submission(parse("hw.ipynb", ipynb(*cells, **metadata)), files or {})

@@ -5,16 +5,16 @@ import io
 from dataclasses import dataclass, field
 
 import kit
-from autograder.batch.fingerprint import fingerprint
-from autograder.batch.judges import Job
-from autograder.course.layout import Course
+from autograder.course.assignment import Course
 from autograder.gradebook.derive import open_gradebook, results_that_count
-from autograder.results import Failure, Result, Rubric, Status, Test, Verdict
-from autograder.submissions.origin import Origin
+from autograder.grading.cache_keys import fingerprint
+from autograder.grading.local import Job
+from autograder.results import Failure, PointScheme, Result, Status, TestResult, TestSpec
+from autograder.submissions.source import SubmissionSource
 
-TESTS = tuple(Test(str(n), "q", "Title", 1) for n in range(10))
-TEN_POINTS = Rubric(TESTS)
-WITH_ESSAY = Rubric(TESTS, manual=(Test("essay", "essay", "", 5),))
+TESTS = tuple(TestSpec(str(n), "q", "Title", 1) for n in range(10))
+TEN_POINTS = PointScheme(TESTS)
+WITH_ESSAY = PointScheme(TESTS, manual=(TestSpec("essay", "essay", "", 5),))
 UNREADABLE = Result(Status.UNREADABLE, "It is cut short.")
 
 
@@ -22,19 +22,19 @@ UNREADABLE = Result(Status.UNREADABLE, "It is cut short.")
 class Sent:
     student: str
     outcome: int | Result  # points out of ten, or the whole result
-    origin: Origin = field(default_factory=Origin)
+    origin: SubmissionSource = field(default_factory=SubmissionSource)
 
     @property
     def result(self):
         if isinstance(self.outcome, Result):
             return self.outcome
         failures = [None] * self.outcome + [Failure("No.")] * (10 - self.outcome)
-        return Result(Status.GRADED, "", tuple(map(Verdict, TESTS, failures)))
+        return Result(Status.GRADED, "", tuple(map(TestResult, TESTS, failures)))
 
 
 def from_canvas(name, user, outcome, **facts):
     facts = {"late": False} | facts
-    return Sent(f"{name}_{user}", outcome, Origin("canvas", (str(user),), name, **facts))
+    return Sent(f"{name}_{user}", outcome, SubmissionSource("canvas", (str(user),), name, **facts))
 
 
 def configure(root, *lines):

@@ -94,7 +94,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 def release(assignment: _OneOrAll = None) -> None:
     """Make the students' copy from the reference."""
     from autograder.course import release
-    from autograder.course.layout import Course
+    from autograder.course.assignment import Course
 
     for each in Course.find(Path.cwd()).assignments(assignment):
         release.release(each)
@@ -104,9 +104,9 @@ def release(assignment: _OneOrAll = None) -> None:
 @app.command()
 def verify(assignment: _OneOrAll = None) -> None:
     """Prove the tests: right answers pass, stubs and known mistakes do not, nothing leaks."""
-    from autograder.batch.judges import cores
     from autograder.cli.verify import print_proof
-    from autograder.course.layout import Course
+    from autograder.course.assignment import Course
+    from autograder.grading.local import cores
 
     assignments = Course.find(Path.cwd()).assignments(assignment)
     proved = [print_proof(each, cores()) for each in assignments]
@@ -137,7 +137,7 @@ def grade(
     ] = None,
 ) -> None:
     """Grade submissions, and write grades.csv, feedback and a class report."""
-    from autograder.batch.launch import launch_judge
+    from autograder.grading.launch import launch_judge
 
     judge = None if scheduler else launch_judge()  # its imports go on beside those below
     from autograder.cli.grade import Options, grade_class, print_attendance, print_summary

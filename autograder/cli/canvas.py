@@ -6,8 +6,8 @@ from pathlib import Path
 import typer
 
 from autograder.cli.terminal import say
+from autograder.course.assignment import Assignment
 from autograder.course.lateness import Deadline
-from autograder.course.layout import Assignment
 from autograder.errors import UserError
 from autograder.gradebook.derive import results_that_count
 from autograder.gradebook.standing import ClassResults

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from autograder.cli.grade import Options, grade_class, print_summary
-from autograder.course.layout import BUNDLED, Course
+from autograder.course.assignment import BUNDLED, Course
 from autograder.course.samples import sample_class
 from autograder.errors import GraderError
 from autograder.files import write_whole

@@ -10,11 +10,9 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from autograder.batch.fingerprint import fingerprint
-from autograder.batch.judges import Job, Judges, Panel
 from autograder.cli.terminal import say, shown
+from autograder.course.assignment import Assignment
 from autograder.course.config import LimitSettings
-from autograder.course.layout import Assignment
 from autograder.course.requirements import not_installed
 from autograder.errors import UserError
 from autograder.gradebook.derive import derive, results_that_count
@@ -22,6 +20,8 @@ from autograder.gradebook.standing import ClassResults
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.update import update
 from autograder.gradebook.work import Shelf
+from autograder.grading.cache_keys import fingerprint
+from autograder.grading.local import GradingBackend, Job, LocalBackend
 from autograder.lms import summary
 from autograder.lms.interface import Roster
 from autograder.lms.matching import dated, match_class
@@ -32,7 +32,7 @@ from autograder.reports.score import score_report
 from autograder.results import printable
 from autograder.sandbox.client import Fallback
 from autograder.sandbox.forkserver import ForkServer
-from autograder.submissions.discover import discover
+from autograder.submissions.discovery import discover
 
 _MAX_CONCERNS = 20
 
@@ -53,7 +53,7 @@ class Options:
 def grade_class(assignment: Assignment, paths: list[Path], options: Options) -> ClassResults:
     name = assignment.name
     limits = LimitSettings(seconds=options.seconds).over(assignment.limits)
-    deliveries = discover(paths, assignment.brief, Path(os.path.abspath(options.out)), READERS)
+    deliveries = discover(paths, assignment.signature, Path(os.path.abspath(options.out)), READERS)
     private = tuple(path.resolve() for path in (*paths, options.out, options.gradebook))
     for path in private[: len(paths)]:
         if path == options.out.resolve() or assignment.master.path.is_relative_to(path):
@@ -118,12 +118,12 @@ def print_attendance(roster: Roster, assignment: Assignment) -> None:
     say(summary.listed("Did not submit", matching.absent), summary.unmatched(matching))
 
 
-def _panel(job: Job, options: Options) -> Panel:
+def _panel(job: Job, options: Options) -> GradingBackend:
     if not options.scheduler:
-        return Judges(job, options.jobs, options.judge)
+        return LocalBackend(job, options.jobs, options.judge)
     if not find_spec("distributed"):
         raise UserError("--scheduler needs Dask. Run: pip install 'sealed-autograder[cluster]'")
-    from autograder.cluster.client import Cluster
+    from autograder.grading.cluster.client import Cluster
 
     return Cluster(job, options.scheduler, options.jobs)
 

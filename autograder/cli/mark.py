@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from autograder.cli.terminal import shown
-from autograder.course.layout import Assignment
+from autograder.course.assignment import Assignment
 from autograder.gradebook.derive import derive, open_gradebook
 from autograder.gradebook.work import Shelf
 from autograder.lms.marks import read_marks

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import uvicorn
 
-from autograder.course.layout import Course
+from autograder.course.assignment import Course
 from autograder.course.locate import locate
 from autograder.errors import UserError
 from autograder.gradebook.accounts import new_token

@@ -1,8 +1,8 @@
 """`verify`: which test catches which mistake, and what keeps an assignment from being proved."""
 
-from autograder.batch.verify import SEEDS, Proof, verify
-from autograder.course.layout import Assignment
+from autograder.course.assignment import Assignment
 from autograder.errors import UserError
+from autograder.grading.verify import SEEDS, Proof, verify
 
 
 def print_proof(assignment: Assignment, jobs: int) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib.util import decode_source
 from typing import Literal
 
-from autograder.course.layout import Assignment
+from autograder.course.assignment import Assignment
 from autograder.errors import UserError
 
 Kind = Literal["right", "mistakes", "unlisted"]

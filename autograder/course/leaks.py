@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from autograder import notebook
 from autograder.course.alternatives import alternatives
-from autograder.course.layout import Assignment
+from autograder.course.assignment import Assignment
 from autograder.files import files_under
 
 _SOLUTION = re.compile(

@@ -11,14 +11,14 @@ from typing import Any
 import yaml
 
 from autograder import notebook
-from autograder.brief import Brief
 from autograder.course import master
+from autograder.course.assignment import Assignment, Course, read_files
 from autograder.course.config import AssignmentSettings, LimitSettings, Settings
-from autograder.course.layout import Assignment, Course, read_files
 from autograder.course.master import Master
 from autograder.course.requirements import required_packages
 from autograder.errors import UserError
 from autograder.files import files_under, is_clutter
+from autograder.signature import AssignmentSignature
 
 # A zip has no solution to say what students import, so its requirements have to. These packages
 # are known to bear forking, and some hold nothing of use until a part is imported.
@@ -44,8 +44,8 @@ def locate(argument: str) -> Assignment:
         title = f"{path.parent.name}-{title}"
     name = re.sub(r"^\W|[^\w.-]", "_", str(title))
     settings = Settings(seed=0, assignments={name: AssignmentSettings(title=str(title))})
-    brief = Brief(name, source.answers, source.config.get("name"))
-    return Assignment(Path.cwd(), name, settings, LimitSettings(), source, data, brief)
+    signature = AssignmentSignature(name, source.answers, source.config.get("name"))
+    return Assignment(Path.cwd(), name, settings, LimitSettings(), source, data, signature)
 
 
 def _read_notebook(path: Path) -> tuple[Master, dict[str, bytes]]:

@@ -13,8 +13,8 @@ import yaml
 
 from autograder import notebook
 from autograder.errors import UserError
+from autograder.locator import QuestionLocator, QuestionSpec, defined_in
 from autograder.notebook import Cell, NotANotebook, Notebook
-from autograder.outline import Outline, Part, defined_in
 
 _MARKER = re.compile(r"#\s+(assignment\s+config|(?:begin|end)\s+\w+)", re.IGNORECASE)
 _FENCE = re.compile(r"^\s*```otter\s*\n(.*?)^\s*```\s*$", re.MULTILINE | re.DOTALL)
@@ -34,7 +34,7 @@ class Master:
     solution: Notebook | None = None  # without the cells that hold otter's tests
     questions: dict[str, dict[str, Any]] = field(default_factory=dict)  # their settings
     tests: dict[str, Any] | None = None  # otter's, unless `otter assign` has yet to make them
-    outline: Outline = field(default_factory=Outline)
+    locator: QuestionLocator = field(default_factory=QuestionLocator)
 
     @property
     def libraries(self) -> list[str]:
@@ -99,19 +99,21 @@ def read(path: Path) -> Master:
                 block = other
     solution = Notebook(tuple(kept))
     imports = imports_in(cell.source for cell in solution.code)
-    outline = _outline(questions, places)
+    locator = _locator(questions, places)
     code = (cell.source for _, solves, cell in places if solves and cell.kind == "code")
     answers = frozenset(questions).union(*map(defined_in, code))
     tests = None if has_tests else dict[str, Any]()
-    return Master(path, config, answers, imports, solution, questions, tests, outline)
+    return Master(path, config, answers, imports, solution, questions, tests, locator)
 
 
-def _outline(questions: dict[str, dict[str, Any]], places: list[tuple[str, bool, Cell]]) -> Outline:
+def _locator(
+    questions: dict[str, dict[str, Any]], places: list[tuple[str, bool, Cell]]
+) -> QuestionLocator:
     def text(*wanted: object) -> str:
         return "\n\n".join(c.source for *place, c in places if (*place, c.kind) == wanted)
 
     parts = {
-        name: Part(
+        name: QuestionSpec(
             text(name, False, "markdown"),
             text(name, True, "markdown"),
             frozenset(defined_in(text(name, True, "code"))),
@@ -123,7 +125,7 @@ def _outline(questions: dict[str, dict[str, Any]], places: list[tuple[str, bool,
     lines = {(line.strip(), q) for q, c in given for line in c.source.splitlines()}
     counts = Counter(line for line, _ in lines)
     cues = {line: q for line, q in lines if q and counts[line] == 1 and len(line) >= _MIN_CUE}
-    return Outline(parts, frozenset(cell.source.strip() for _, cell in given), cues)
+    return QuestionLocator(parts, frozenset(cell.source.strip() for _, cell in given), cues)
 
 
 def imports_in(sources: Iterable[str]) -> dict[str, str]:

@@ -18,7 +18,7 @@ from autograder.course.master import Master
 from autograder.course.master import document as read_document
 from autograder.errors import UserError
 from autograder.files import files_under, write_whole
-from autograder.results import Test
+from autograder.results import TestSpec
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 _UNSUPPORTED = {
@@ -30,7 +30,7 @@ _UNSUPPORTED = {
 
 @dataclass(frozen=True)
 class OtterCase:
-    test: Test
+    test: TestSpec
     check: str  # what `grader.check` calls it: its file's name, which may not be its question's
     body: str | Callable[..., object]  # a doctest, or a function that raises if it fails
     success_message: str
@@ -108,7 +108,7 @@ def _read_test_file(name: str, content: bytes | str | dict[str, Any]) -> list[Ot
             file = ExceptionTestFile.from_string(content, name)
     return [
         OtterCase(
-            Test(
+            TestSpec(
                 f"{name}::{number}",
                 str(file.name),
                 f"{case.name} (hidden)" if case.hidden else case.name,

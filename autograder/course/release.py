@@ -7,7 +7,7 @@ from typing import Any
 import nbformat
 
 from autograder.course import otter_api
-from autograder.course.layout import Assignment, read_files
+from autograder.course.assignment import Assignment, read_files
 from autograder.files import write_whole
 
 

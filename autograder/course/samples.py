@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from autograder.course.alternatives import Alternative, alternatives
-from autograder.course.layout import Assignment
+from autograder.course.assignment import Assignment
 
 # Cells that honest students leave above a right answer.
 _MESS = {

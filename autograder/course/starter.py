@@ -5,7 +5,7 @@ import secrets
 from pathlib import Path
 
 from autograder.course import config
-from autograder.course.layout import BUNDLED, PARTS
+from autograder.course.assignment import BUNDLED, PARTS
 from autograder.errors import UserError
 from autograder.files import files_under, write_whole
 

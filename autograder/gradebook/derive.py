@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby, takewhile
 
+from autograder.course.assignment import Assignment
 from autograder.course.lateness import Deadline
-from autograder.course.layout import Assignment
 from autograder.errors import UserError
 from autograder.gradebook.decisions import TOTAL, Decision
 from autograder.gradebook.standing import OUTDATED, QUEUED, ClassResults, Standing
 from autograder.gradebook.store import FILENAME, Attempt, Gradebook, Key
 from autograder.gradebook.work import Shelf
-from autograder.results import Result, Rubric, Status
-from autograder.submissions.submission import Files
+from autograder.results import PointScheme, Result, Status
+from autograder.submissions.selection import Files
 
 
 @contextlib.contextmanager
@@ -78,7 +78,7 @@ def derive(
 
 @dataclass(frozen=True)
 class _Rules:
-    rubric: Rubric
+    rubric: PointScheme
     deadline: Deadline
     attempt: str
     result: Callable[[Attempt], Result]

@@ -9,8 +9,8 @@ from autograder.course.lateness import Lateness
 from autograder.gradebook.database import Key
 from autograder.gradebook.decisions import TOTAL, Decision
 from autograder.gradebook.work import Shelf, Work
-from autograder.results import Result, Rubric, Status
-from autograder.submissions.origin import Origin
+from autograder.results import PointScheme, Result, Status
+from autograder.submissions.source import SubmissionSource
 
 OUTDATED = Result(
     Status.GRADER_ERROR,
@@ -25,9 +25,9 @@ class Standing:
     """One student's grade. A question that waits for a mark is in neither total nor maximum."""
 
     key: Key
-    rubric: Rubric
+    rubric: PointScheme
     result: Result
-    origin: Origin
+    origin: SubmissionSource
     lateness: Lateness
     submitted: str
     attempts: int
@@ -117,7 +117,7 @@ class Standing:
 @dataclass(frozen=True)
 class ClassResults:
     shelf: Shelf
-    rubric: Rubric
+    rubric: PointScheme
     standings: dict[str, Standing]  # by student, in order
     reused: int = 0
     remarks: tuple[str, ...] = ()  # on how the settings met this class

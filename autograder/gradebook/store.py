@@ -14,13 +14,13 @@ from autograder.gradebook.database import RESULT, Database, stamp
 from autograder.gradebook.database import Key as Key
 from autograder.gradebook.decisions import Decisions
 from autograder.gradebook.uploads import Uploads
-from autograder.results import Result, Rubric, Status, printable
-from autograder.submissions.origin import Origin
+from autograder.results import PointScheme, Result, Status, printable
+from autograder.submissions.source import SubmissionSource
 
 FILENAME = "gradebook.sqlite"
 
-_RUBRIC = TypeAdapter(Rubric)
-_ORIGIN = TypeAdapter(Origin)
+_RUBRIC = TypeAdapter(PointScheme)
+_ORIGIN = TypeAdapter(SubmissionSource)
 _ATTEMPT_ID = "SELECT id FROM attempts WHERE (assignment, student, digest) = (?, ?, ?)"
 _LATEST_RESULT = """FROM results WHERE (attempt, results.fingerprint) = (a.id, a.fingerprint)
     ORDER BY results.id DESC LIMIT 1"""
@@ -30,7 +30,7 @@ _CACHED = 10_000
 @dataclass(frozen=True)
 class Attempt:
     key: Key
-    origin: Origin
+    origin: SubmissionSource
     first_seen: datetime
     seen: datetime  # when it was last handed in
     edition: str | None  # of the assignment when it was graded, if it has been
@@ -46,11 +46,11 @@ class Gradebook:
         self._parse = functools.lru_cache(100)(RESULT.validate_json)
         self.numbered_result = functools.lru_cache(_CACHED)(self._numbered_result)
 
-    def rubric(self, fingerprint: str) -> Rubric | None:
+    def rubric(self, fingerprint: str) -> PointScheme | None:
         text = self.db.value("SELECT rubric FROM rubrics WHERE fingerprint = ?", [fingerprint])
         return _RUBRIC.validate_json(text) if text else None
 
-    def add_rubric(self, fingerprint: str, rubric: Rubric) -> None:
+    def add_rubric(self, fingerprint: str, rubric: PointScheme) -> None:
         text = _RUBRIC.dump_json(rubric).decode()
         self.db.run("INSERT OR IGNORE INTO rubrics VALUES (?, ?)", [fingerprint, text])
 
@@ -91,7 +91,7 @@ class Gradebook:
             number = self.add_attempt(attempt, files)
             self.db.run("INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?)", [number, *row])
 
-    def hand_in(self, delivered: Iterable[tuple[Key, Origin]]) -> None:
+    def hand_in(self, delivered: Iterable[tuple[Key, SubmissionSource]]) -> None:
         """From now on these attempts can count, even before they have a result."""
         now = stamp()
         with self.db.transaction():
@@ -103,7 +103,7 @@ class Gradebook:
 
     def finish_run(
         self,
-        delivered: list[tuple[Key, Origin]],
+        delivered: list[tuple[Key, SubmissionSource]],
         regraded: list[Key],
         fingerprint: str,
         edition: str,
@@ -121,7 +121,7 @@ class Gradebook:
                     [fingerprint, edition, *key],
                 )
 
-    def last_run(self, assignment: str) -> tuple[Rubric, str] | None:
+    def last_run(self, assignment: str) -> tuple[PointScheme, str] | None:
         """Its rubric and edition."""
         rows = self.db.run(
             """SELECT fingerprint, edition FROM attempts
@@ -164,5 +164,5 @@ class Gradebook:
 
 
 @functools.lru_cache(_CACHED)
-def _origin(text: str) -> Origin:
+def _origin(text: str) -> SubmissionSource:
     return _ORIGIN.validate_json(text)

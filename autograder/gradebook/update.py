@@ -5,24 +5,26 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
-from autograder.batch.fingerprint import fingerprint
-from autograder.batch.judges import Job, Panel
 from autograder.gradebook.store import Gradebook, Key
+from autograder.grading.cache_keys import fingerprint
+from autograder.grading.local import GradingBackend, Job
 from autograder.results import Result, printable
-from autograder.submissions import submission
-from autograder.submissions.discover import Delivery
-from autograder.submissions.sources import Unusable
-from autograder.submissions.submission import Files
+from autograder.submissions import selection
+from autograder.submissions.archives import Unusable
+from autograder.submissions.discovery import RawSubmission
+from autograder.submissions.selection import Files
 
 
 class Grading:
     """Grades attempts and stores each result as it comes. Any number of threads may use it."""
 
-    def __init__(self, gradebook: Gradebook, job: Job, judges: Panel) -> None:
+    def __init__(self, gradebook: Gradebook, job: Job, judges: GradingBackend) -> None:
         self.version = fingerprint(job)
         self.is_closed = False
         self._gradebook, self._assignment, self._judges = gradebook, job.assignment, judges
-        self._turns = threading.Semaphore(judges.width)  # other threads read and store meanwhile
+        self._turns = threading.Semaphore(
+            judges.concurrency
+        )  # other threads read and store meanwhile
 
     def close(self) -> None:
         """What is being graded is dropped, rather than stored as a failure."""
@@ -33,13 +35,13 @@ class Grading:
         if not self._gradebook.rubric(self.version):
             self._gradebook.add_rubric(self.version, self._judges.rubric())
 
-    def unpack(self, delivery: Delivery) -> tuple[Key, Files, Result | None]:
+    def unpack(self, delivery: RawSubmission) -> tuple[Key, Files, Result | None]:
         """With its result, if it cannot even be unpacked."""
         try:
-            files, result = submission.unpack(delivery), None
+            files, result = selection.unpack(delivery), None
         except Unusable as flaw:
             files, result = {}, _no_score(flaw)
-        return (self._assignment.name, delivery.student, submission.digest(files)), files, result
+        return (self._assignment.name, delivery.student, selection.digest(files)), files, result
 
     def settle(self, key: Key, files: Files | None = None, result: Result | None = None) -> bool:
         """See that it has a result. Returns whether it had that already."""
@@ -49,7 +51,7 @@ class Grading:
         files = self._gradebook.files(key) if files is None else files
         try:
             if not result:
-                work = submission.choose(files, self._assignment.brief)
+                work = selection.choose(files, self._assignment.signature)
                 with self._turns:
                     result = self._judges.grade(work)
         except Unusable as flaw:
@@ -62,8 +64,8 @@ class Grading:
 def update(
     gradebook: Gradebook,
     job: Job,
-    judges: Panel,
-    deliveries: list[Delivery],
+    judges: GradingBackend,
+    deliveries: list[RawSubmission],
     *,
     edition: str,
     progress: Callable[[], None],
@@ -72,12 +74,12 @@ def update(
     name, students = job.assignment.name, {delivery.student for delivery in deliveries}
     grading = Grading(gradebook, job, judges)
 
-    def receive(delivery: Delivery) -> tuple[Key, bool]:
+    def receive(delivery: RawSubmission) -> tuple[Key, bool]:
         key, files, result = grading.unpack(delivery)
         return key, grading.settle(key, files, result)
 
     # The judges close first, which frees the threads that are waiting for them.
-    with ThreadPoolExecutor(judges.width + 2) as pool, contextlib.closing(grading):
+    with ThreadPoolExecutor(judges.concurrency + 2) as pool, contextlib.closing(grading):
         try:
             grading.prepare()
             futures = [pool.submit(receive, delivery) for delivery in deliveries]

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from autograder.course.layout import Assignment
+from autograder.course.assignment import Assignment
 from autograder.gradebook.database import Key
+from autograder.locator import QuestionSpec
 from autograder.notebook import Cell, Notebook
-from autograder.outline import Part
-from autograder.submissions import submission
-from autograder.submissions.sources import Unusable
-from autograder.submissions.submission import Files, Submission
+from autograder.submissions import selection
+from autograder.submissions.archives import Unusable
+from autograder.submissions.selection import Files, Submission
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ class Shelf:
     def work(self, key: Key, questions: list[str]) -> Work:
         found = Submission(Notebook(()), {})
         with contextlib.suppress(Unusable):
-            found = submission.choose(self.files(key), self.assignment.brief)
-        return Work(found, self.assignment.master.outline.answers(found.notebook, questions))
+            found = selection.choose(self.files(key), self.assignment.signature)
+        return Work(found, self.assignment.master.locator.answers(found.notebook, questions))
 
     def _gist(self, key: Key, question: str) -> str:
         """The same for two attempts with the same answer. If none is found, any change counts."""
@@ -39,10 +39,10 @@ class Shelf:
         if not (cells := work.answers[question]):
             return key[2]
         found, inputs = work.submission, Files()
-        part = self.assignment.master.outline.parts.get(question, Part())
+        part = self.assignment.master.locator.parts.get(question, QuestionSpec())
         if part.is_manual and any(cell.kind == "code" for cell in cells):
             # No test says whether a plot is still the same, and all that ran before has a part.
             above = [cell for cell in found.notebook.code if cell.number < cells[-1].number]
             cells, inputs = [*above, *cells], found.files
         texts = [(cell.source.strip(), cell.pasted) for cell in cells]
-        return submission.digest({**inputs, "": ascii(texts).encode()})
+        return selection.digest({**inputs, "": ascii(texts).encode()})

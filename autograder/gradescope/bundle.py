@@ -11,8 +11,8 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from autograder.course import requirements
-from autograder.course.layout import Assignment
-from autograder.course.parcel import parcel
+from autograder.course.assignment import Assignment
+from autograder.course.assignment_files import assignment_files
 from autograder.files import files_under
 from autograder.gradescope.results import without_score
 
@@ -47,7 +47,7 @@ def _course(assignment: Assignment) -> dict[str, bytes]:
     argument = assignment.name if assignment.is_in_course else str(source.relative_to(root))
     return {
         str(path.relative_to(root)): content
-        for path, content in parcel(assignment).items()
+        for path, content in assignment_files(assignment).items()
         if path.is_relative_to(root)
     } | {"argument": os.fsencode(argument)}
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from autograder.reports import text
-from autograder.results import Result, Rubric
+from autograder.results import PointScheme, Result
 
 
 def without_score(reason: str, *, is_ours: bool) -> dict[str, Any]:
@@ -14,7 +14,7 @@ def without_score(reason: str, *, is_ours: bool) -> dict[str, Any]:
 
 
 def with_score(
-    rubric: Rubric, result: Result, public: Result, settings: dict[str, Any]
+    rubric: PointScheme, result: Result, public: Result, settings: dict[str, Any]
 ) -> dict[str, Any]:
     """`public` comes from a run that saw no hidden test. `settings` are otter's."""
     visibility = "after_published" if settings.get("show_hidden") else "hidden"

@@ -6,26 +6,28 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from autograder.batch.judges import Job, Judges
 from autograder.course.locate import locate
 from autograder.files import write_whole
 from autograder.gradescope import results
+from autograder.grading.local import Job, LocalBackend
 from autograder.results import printable
-from autograder.submissions import sources, submission
-from autograder.submissions.discover import Delivery
-from autograder.submissions.origin import Origin
+from autograder.submissions import archives, selection
+from autograder.submissions.discovery import RawSubmission
+from autograder.submissions.source import SubmissionSource
 
 
 def grade(home: Path) -> dict[str, Any]:
     with contextlib.chdir(home / "source" / "course"):
         assignment = locate(Path("argument").read_text(encoding="utf-8"))
-    entries = tuple(sources.folder_entries(home / "submission"))
+    entries = tuple(archives.folder_entries(home / "submission"))
     try:
-        files = submission.unpack(Delivery("", entries, Origin()))
-        work = submission.choose(files, assignment.brief)
-    except sources.Unusable as flaw:
+        files = selection.unpack(RawSubmission("", entries, SubmissionSource()))
+        work = selection.choose(files, assignment.signature)
+    except archives.Unusable as flaw:
         return results.without_score(printable(str(flaw)), is_ours=False)
-    with contextlib.closing(Judges(Job(assignment, (home,), fallback="other user"))) as judges:
+    with contextlib.closing(
+        LocalBackend(Job(assignment, (home,), fallback="other user"))
+    ) as judges:
         rubric, public, result = (
             judges.rubric(),
             judges.grade(work, purpose="check"),

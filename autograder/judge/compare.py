@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autograder.boundary.message import Remote
 from autograder.judge.show import brief, kind_of
+from autograder.sandbox.protocol.message import Remote
 
 __tracebackhide__ = True
 

@@ -12,23 +12,23 @@ import numpy as np
 import pytest
 from _pytest.runner import runtestprotocol
 
-from autograder.boundary.message import Message
-from autograder.course.layout import Assignment
+from autograder.course.assignment import Assignment
 from autograder.errors import UserError
 from autograder.judge import setting
 from autograder.judge.budget import Budget
 from autograder.judge.explain import Comparison
+from autograder.judge.job import Purpose
 from autograder.judge.line import Line, StandIns
 from autograder.judge.marks import Case
 from autograder.judge.otter_cases import Check
 from autograder.judge.party import Reference, Student
 from autograder.judge.plugin import TRIAL
 from autograder.judge.run import Run
-from autograder.judge.task import Purpose
 from autograder.notebook import Cell, Notebook
-from autograder.results import Failure, Test
+from autograder.results import Failure, TestSpec
 from autograder.sandbox.client import Sandbox
-from autograder.submissions.submission import Submission
+from autograder.sandbox.protocol.message import Message
+from autograder.submissions.selection import Submission
 
 
 @dataclass
@@ -154,7 +154,7 @@ class Examiner:
         trial.error = student.stopped or trial.error
         return trial
 
-    def _persist(self, test: Test, run: Run, once: Callable[[Callable[[], Line]], T]) -> T:
+    def _persist(self, test: TestSpec, run: Run, once: Callable[[Callable[[], Line]], T]) -> T:
         """Try again, if a try says more about the grader's choices than about the code."""
         at_end = False
         while True:

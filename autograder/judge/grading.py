@@ -12,13 +12,14 @@ import pytest
 
 from autograder.course import otter_api
 from autograder.course.alternatives import Alternative, alternatives
-from autograder.course.layout import Assignment
+from autograder.course.assignment import Assignment
 from autograder.course.requirements import likely_imports
 from autograder.errors import GraderError, UserError
 from autograder.judge import hints
 from autograder.judge.budget import Budget
 from autograder.judge.examiner import Examiner, Trial
 from autograder.judge.explain import explain
+from autograder.judge.job import GradingRequest
 from autograder.judge.line import Line
 from autograder.judge.marks import Case, read_cases
 from autograder.judge.otter_cases import Check, doubts
@@ -27,10 +28,9 @@ from autograder.judge.questions import Question, by_question, rubric
 from autograder.judge.run import Run
 from autograder.judge.session import Session
 from autograder.judge.stand_in import stand_ins
-from autograder.judge.task import Task
-from autograder.results import Failure, Result, Status, Test, Verdict, printable
+from autograder.results import Failure, Result, Status, TestResult, TestSpec, printable
 from autograder.sandbox.client import Sandbox
-from autograder.submissions.submission import Submission
+from autograder.submissions.selection import Submission
 
 
 class Grader:
@@ -49,7 +49,7 @@ class Grader:
         sandbox.warm(self._prove())
         self.rubric = rubric(assignment, self._questions)
 
-    def grade(self, task: Task) -> Result:
+    def grade(self, task: GradingRequest) -> Result:
         questions = self._public if task.purpose == "check" else self._questions
         questions = {n: each for n, each in questions.items() if task.question in (None, n)}
         try:
@@ -61,10 +61,10 @@ class Grader:
             reason = str(error) if isinstance(error, GraderError) else repr(error)
             return Result(Status.GRADER_ERROR, printable(reason))
 
-    def _grade(self, task: Task, questions: dict[str, Question]) -> Result:
+    def _grade(self, task: GradingRequest, questions: dict[str, Question]) -> Result:
         submission, purpose = task.submission, task.purpose
         trials: dict[str, list[Trial]] = {}
-        checked: dict[str, list[Verdict]] = {}
+        checked: dict[str, list[TestResult]] = {}
         reads = {name: read for name, each in questions.items() if (read := each.reads)}
         with self._examiner.run(submission, list(questions), purpose=purpose, reads=reads) as run:
             for name, question in questions.items():
@@ -92,8 +92,8 @@ class Grader:
         submission: Submission,
         names: frozenset[str],
         questions: list[Question],
-        first: dict[str, list[Verdict]],
-    ) -> dict[str, list[Verdict]]:
+        first: dict[str, list[TestResult]],
+    ) -> dict[str, list[TestResult]]:
         """One mistake costs once: run the notebook again, with the solution's `names` in it."""
         assert self._examiner.budget
         seconds = self._examiner.budget.notebook.seconds
@@ -128,13 +128,13 @@ class Grader:
             line.ask("define", mistake.source)
             return self._try_cases(self._questions[mistake.question], run, line)
 
-    def _check(self, check: Check, run: Run) -> Verdict:
+    def _check(self, check: Check, run: Run) -> TestResult:
         failure = self._examiner.try_check(check, run).failure
-        return Verdict(
+        return TestResult(
             check.test, failure, "" if failure else printable(check.case.success_message)
         )
 
-    def _verdicts(self, question: Question, trials: list[Trial]) -> list[Verdict]:
+    def _verdicts(self, question: Question, trials: list[Trial]) -> list[TestResult]:
         verdicts = [_verdict(*each) for each in zip(question.cases, trials, strict=True)]
         listed = self._hints.listed(question.name, trials)
         name, hint = (listed.name, listed.hint) if listed else ("", "")
@@ -174,25 +174,25 @@ class Grader:
         return list(imported)
 
 
-def _verdict(case: Case, trial: Trial) -> Verdict:
+def _verdict(case: Case, trial: Trial) -> TestResult:
     if fault := trial.student.fault or trial.reference.fault:
         raise fault
     if trial.passed:
-        return Verdict(case.test, None)
+        return TestResult(case.test, None)
     if trial.error is None or isinstance(trial.error, GraderError) or not trial.student.uses:
         raise GraderError(f"{case.test.id} failed by itself: {trial.error!r}")
-    return Verdict(case.test, explain(trial.error, trial.student, trial.comparison))
+    return TestResult(case.test, explain(trial.error, trial.student, trial.comparison))
 
 
 def _is_attempted_failure(trial: Trial) -> bool:
     return not trial.passed and not (isinstance(trial.error, MissingName) and trial.error.is_stub)
 
 
-def _points(verdicts: list[Verdict]) -> float:
+def _points(verdicts: list[TestResult]) -> float:
     return sum(each.test.points for each in verdicts if not each.failure)
 
 
-def _excuse(verdict: Verdict, names: set[str]) -> Verdict:
+def _excuse(verdict: TestResult, names: set[str]) -> TestResult:
     which = " and ".join(f"`{name}`" for name in sorted(names))
     remark = f"Tried with the solution's {which} in place of yours, so that a mistake costs once."
     return replace(verdict, remark=remark)
@@ -213,6 +213,6 @@ def _stale(failure: Failure) -> str:
     return "\n".join([failure.message, *(f"{name}: {text}" for name, text in rows if text), advice])
 
 
-def _refusal(test: Test, why: str, run: Run) -> UserError:
+def _refusal(test: TestSpec, why: str, run: Run) -> UserError:
     cells = [f"\nIts cell {problem.frames[0].cell}: {problem.message}" for problem in run.problems]
     return UserError(f"The reference fails {test.id}, so nobody was graded.\n{why}{''.join(cells)}")

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from autograder.boundary.message import Malformed, Message, Remote
 from autograder.judge import replies
 from autograder.judge.replies import Reply
 from autograder.sandbox.process import GARBLED, Process
+from autograder.sandbox.protocol.message import Malformed, Message, Remote
 
 T = TypeVar("T")
 

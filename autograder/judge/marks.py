@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, ValidationError
 from pydantic.dataclasses import dataclass as checked_dataclass
 
 from autograder.errors import UserError
-from autograder.results import Test
+from autograder.results import TestSpec
 
 _COLUMNS = "student", "total", "max", "status"
 _Names = Annotated[tuple[str, ...], BeforeValidator(lambda v: (v,) if isinstance(v, str) else v)]
@@ -32,7 +32,7 @@ class Marker:
 @dataclass(frozen=True)
 class Case:
     item: pytest.Item
-    test: Test
+    test: TestSpec
     marker: Marker
 
 
@@ -72,7 +72,7 @@ def _case(item: pytest.Item, mark: pytest.Mark, sharers: int) -> Case:
     if marker.name in _COLUMNS:
         raise UserError(f"{test_id(item)}: `{marker.name}` is a column of grades.csv. Rename it.")
     return Case(
-        item, Test(test_id(item), marker.name, _title(item), marker.points / sharers), marker
+        item, TestSpec(test_id(item), marker.name, _title(item), marker.points / sharers), marker
     )
 
 

@@ -24,7 +24,7 @@ from autograder.judge.party import MissingName, RemoteError, Stopped, Student
 from autograder.judge.replies import Raised, frame
 from autograder.notebook import Notebook
 from autograder.results import Failure, Problem, printable
-from autograder.sandbox.inside.otter_cases import Scope
+from autograder.sandbox.runtime.otter_cases import Scope
 
 _USUAL_IMPORTS = {"np": np, "pd": pd, "math": math}
 _NUMPY_SCALAR = re.compile(

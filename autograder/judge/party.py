@@ -13,9 +13,6 @@ import cloudpickle
 import pytest
 from pydantic import TypeAdapter
 
-from autograder.boundary.decode import decode
-from autograder.boundary.encode import encode
-from autograder.boundary.message import Malformed, Message, Remote
 from autograder.errors import GraderError
 from autograder.judge import replies
 from autograder.judge.compare import is_identical
@@ -24,8 +21,11 @@ from autograder.judge.remote import Handle, Record
 from autograder.judge.replies import Raised, Reply
 from autograder.judge.run import Run
 from autograder.results import Problem, printable
-from autograder.sandbox.inside.calls import kept
 from autograder.sandbox.process import GARBLED, Died
+from autograder.sandbox.protocol.decode import decode
+from autograder.sandbox.protocol.encode import encode
+from autograder.sandbox.protocol.message import Malformed, Message, Remote
+from autograder.sandbox.runtime.calls import kept
 from autograder.sandbox.watch import Allowance
 
 __tracebackhide__ = True

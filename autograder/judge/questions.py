@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from autograder.course.assignment import Assignment
 from autograder.course.config import suggest
-from autograder.course.layout import Assignment
 from autograder.course.master import Master
 from autograder.errors import UserError
 from autograder.judge.marks import Case
 from autograder.judge.otter_cases import Check
-from autograder.results import Rubric, Test
+from autograder.results import PointScheme, TestSpec
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Question:
     learnt: list[set[str] | None] = field(default_factory=list)  # what cases read of the solution
 
     @property
-    def tests(self) -> list[Test]:
+    def tests(self) -> list[TestSpec]:
         return [*(case.test for case in self.cases), *(check.test for check in self.checks)]
 
     @property
@@ -47,7 +47,7 @@ def by_question(master: Master, cases: list[Case], checks: list[Check]) -> dict[
     return {name: question for name, question in questions.items() if question.tests}
 
 
-def rubric(assignment: Assignment, questions: dict[str, Question]) -> Rubric:
+def rubric(assignment: Assignment, questions: dict[str, Question]) -> PointScheme:
     master = assignment.master
     tests = [test for question in questions.values() for test in question.tests]
     if not tests:
@@ -60,9 +60,9 @@ def rubric(assignment: Assignment, questions: dict[str, Question]) -> Rubric:
                 + suggest(name, others)
             )
     manual = [
-        Test(name, name, name, settings.get("points") or 1)
+        TestSpec(name, name, name, 1 if settings.get("points") is None else settings["points"])
         for name, settings in master.questions.items()
         if settings.get("manual") and not any(t.question == name and t.points for t in tests)
     ]
     scale, threshold = map(master.grading.get, ("points_possible", "score_threshold"))
-    return Rubric(tuple(tests), tuple(manual), scale, threshold)
+    return PointScheme(tuple(tests), tuple(manual), scale, threshold)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from autograder.boundary.message import Remote
+from autograder.sandbox.protocol.message import Remote
 
 if TYPE_CHECKING:
     from autograder.judge.party import Party

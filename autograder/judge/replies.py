@@ -8,10 +8,10 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from autograder.boundary.decode import decode
-from autograder.boundary.message import Malformed, Message, Remote, TooLarge
 from autograder.notebook import Notebook
 from autograder.results import Frame, NoteKind, Problem, printable
+from autograder.sandbox.protocol.decode import decode
+from autograder.sandbox.protocol.message import Malformed, Message, Remote, TooLarge
 
 T = TypeVar("T")
 Outcome = Literal["value", "raised", "missing", "large", "memory", "stand in"]

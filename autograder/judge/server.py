@@ -1,7 +1,7 @@
 """The judge: `python -m autograder.judge.server`. It prepares once, then forks one worker a core.
 
-It is sent a `Job` and answers with a `Rubric`, or with the error that prevents grading.
-A worker is sent one `Task` at a time and answers each with a `Result`.
+It is sent a `Job` and answers with a `PointScheme`, or with the error that prevents grading.
+A worker is sent one `GradingRequest` at a time and answers each with a `Result`.
 """
 
 import contextlib
@@ -9,16 +9,18 @@ import gc
 import os
 import socket
 import warnings
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from autograder.errors import GraderError, UserError
+from autograder.judge.file_access import FileAccessLog
 from autograder.sandbox import forkserver
 from autograder.sandbox.client import Sandbox
 
 if TYPE_CHECKING:
     from autograder.judge.grading import Grader
-    from autograder.judge.task import Job
+    from autograder.judge.job import Job
 
 
 def main() -> None:
@@ -36,13 +38,16 @@ def main() -> None:
         from autograder.judge.grading import Grader
         from autograder.judge.session import Session
 
+        access_log = FileAccessLog()
+
         def serve(session: Session) -> None:
             gc.freeze()
             gc.enable()
             grader = Grader(assignment, sandbox, session)
             preparing.close()
             gc.freeze()
-            forkserver.send(control, grader.rubric)
+            files_read = access_log.stop(assignment.root, sandbox.root)
+            forkserver.send(control, replace(grader.rubric, files_read=files_read))
             forkserver.serve(control, partial(_work, grader))
 
         try:

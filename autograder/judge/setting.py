@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
 
-from autograder.course.layout import Assignment
-from autograder.judge.task import Purpose
+from autograder.course.assignment import Assignment
+from autograder.judge.job import Purpose
 from autograder.notebook import Cell, Notebook
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.process import FOLDER
-from autograder.submissions.submission import Submission
+from autograder.submissions.selection import Submission
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ import pickle
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.boundary.message import Malformed, Remote
 from autograder.judge.line import Line, StandIns
 from autograder.judge.run import Run
 from autograder.sandbox.process import Died
+from autograder.sandbox.protocol.message import Malformed, Remote
 
 
 @contextlib.contextmanager

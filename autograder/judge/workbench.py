@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.course.layout import Assignment, Course
+from autograder.course.assignment import Assignment, Course
 from autograder.errors import GraderError, UserError
 from autograder.judge.budget import Budget
 from autograder.judge.examiner import Examiner
@@ -13,9 +13,9 @@ from autograder.judge.marks import Case, read_cases
 from autograder.judge.plugin import assignment_folder
 from autograder.judge.run import Run
 from autograder.sandbox.client import Sandbox
-from autograder.submissions import submission
-from autograder.submissions.discover import discover
-from autograder.submissions.sources import Unusable
+from autograder.submissions import selection
+from autograder.submissions.archives import Unusable
+from autograder.submissions.discovery import discover
 
 
 class Workbench:
@@ -60,7 +60,7 @@ class Workbench:
         examiner = Examiner(assignment, sandbox, cases, {})
         self._stack.callback(examiner.close)
         assert assignment.master.solution
-        work = submission.Submission(assignment.master.solution, {})
+        work = selection.Submission(assignment.master.solution, {})
         if path:
             examiner.budget = Budget(assignment.limits)
             work = _read(config.invocation_params.dir / path, assignment)
@@ -68,8 +68,8 @@ class Workbench:
         return examiner, cases, self._stack.enter_context(examiner.run(work, questions))
 
 
-def _read(path: Path, assignment: Assignment) -> submission.Submission:
-    delivery, *others = discover([path], assignment.brief)
+def _read(path: Path, assignment: Assignment) -> selection.Submission:
+    delivery, *others = discover([path], assignment.signature)
     if others:
         raise UserError(f"{path} holds several students' work. Give --submission one of them.")
-    return submission.choose(submission.unpack(delivery), assignment.brief)
+    return selection.choose(selection.unpack(delivery), assignment.signature)

@@ -8,8 +8,8 @@ from datetime import datetime
 
 from autograder.lms.interface import Column, Lms, Roster, has, people
 from autograder.lms.sheet import Row, Sheet, maximum
-from autograder.submissions.origin import Claim, Origin
-from autograder.submissions.sources import Entry, Unusable
+from autograder.submissions.archives import Entry, Unusable
+from autograder.submissions.source import FileAttribution, SubmissionSource
 
 _FILE = re.compile(
     r"(?P<head>[^/]+?_[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
@@ -20,7 +20,7 @@ _COLUMN = re.compile(
 )
 
 
-def claims(entries: list[Entry]) -> Iterator[Claim]:
+def claims(entries: list[Entry]) -> Iterator[FileAttribution]:
     files = [(entry, found) for entry in entries if (found := _FILE.fullmatch(str(entry.path)))]
     senders = {
         found["head"]: sender
@@ -38,9 +38,11 @@ def claims(entries: list[Entry]) -> Iterator[Claim]:
         with contextlib.suppress(ValueError):
             time = datetime.strptime(found["time"], "%Y-%m-%d-%H-%M-%S")
             name, username = senders.get(head, ("", ""))
-            origin = Origin("blackboard", (username,) if username else tuple(usernames), name, time)
+            origin = SubmissionSource(
+                "blackboard", (username,) if username else tuple(usernames), name, time
+            )
             sent = entry.named(found["file"]) if found["file"] else None
-            yield Claim(origin.ids[0], origin, sent, entry.path)
+            yield FileAttribution(origin.ids[0], origin, sent, entry.path)
 
 
 def _sender(receipt: Entry, head: str) -> tuple[str, str] | None:

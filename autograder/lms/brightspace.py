@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from autograder.errors import UserError
 from autograder.lms.interface import Column, Lms, Roster, has, people
 from autograder.lms.sheet import Row, Sheet, maximum, moment
-from autograder.submissions.origin import Claim, Origin
-from autograder.submissions.sources import Entry
+from autograder.submissions.archives import Entry
+from autograder.submissions.source import FileAttribution, SubmissionSource
 
 _FILE = re.compile(
     r"(?P<prefix>(?P<id>\d+)-\d+ - (?P<name>[^/]+?)"
@@ -23,13 +23,15 @@ _COLUMN = re.compile(
 _LAST = "End-of-Line Indicator"
 
 
-def claims(entries: list[Entry]) -> Iterator[Claim]:
+def claims(entries: list[Entry]) -> Iterator[FileAttribution]:
     for entry in entries:
         if found := _FILE.fullmatch(str(entry.path)):
             time = moment(_CLOCK.sub(r"\1:\2", found["time"]))
             ids, name = (found["id"],), found["name"]
-            origin = Origin("brightspace", ids, name, time, address=found["prefix"])
-            yield Claim(f"{name}_{found['id']}", origin, entry.named(found["file"]), entry.path)
+            origin = SubmissionSource("brightspace", ids, name, time, address=found["prefix"])
+            yield FileAttribution(
+                f"{name}_{found['id']}", origin, entry.named(found["file"]), entry.path
+            )
 
 
 def is_header(row: Row) -> bool:
@@ -47,7 +49,7 @@ def roster(sheet: Sheet) -> Roster:
     return Roster("brightspace", people(sheet), sheet.header, columns, keys + sheet.columns(_LAST))
 
 
-def feedback(origin: Origin, page: bytes, _files: object) -> tuple[str, bytes]:
+def feedback(origin: SubmissionSource, page: bytes, _files: object) -> tuple[str, bytes]:
     return f"{origin.address}feedback.html", page
 
 

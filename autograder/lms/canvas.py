@@ -10,8 +10,8 @@ from pathlib import PurePosixPath
 from autograder.lms.interface import Column, Lms, Roster, has, people
 from autograder.lms.names import squash
 from autograder.lms.sheet import Row, Sheet, cell, maximum
-from autograder.submissions.origin import Claim, Origin
-from autograder.submissions.sources import Entry
+from autograder.submissions.archives import Entry
+from autograder.submissions.source import FileAttribution, SubmissionSource
 
 ATTEMPT_FOLDER = "submitted_%Y%m%dT%H%M%SZ"  # `canvas fetch` adds it, as the zip has no times
 TEST_STUDENT = "Student, Test"  # whom Student View enrols
@@ -26,14 +26,14 @@ _COLUMN = re.compile(r"(.+) \((\d+)\)", re.DOTALL)
 _TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")
 
 
-def claims(entries: list[Entry]) -> list[Claim]:
+def claims(entries: list[Entry]) -> list[FileAttribution]:
     # An annotated notebook can only go back under a notebook's name, so those come first.
     ordered = sorted(entries, key=lambda entry: entry.suffix != ".ipynb")
     found = [claim for entry in ordered if (claim := _claim(entry))]
     return [*found, *_unclashed(found)] if _is_plausible(found) else []
 
 
-def _is_plausible(found: list[Claim]) -> bool:
+def _is_plausible(found: list[FileAttribution]) -> bool:
     """A class's own names can fit too, like hw_1_2027_ann.ipynb or hw_1_880123_ann.ipynb."""
     numbered = {(c.student, c.origin.time, *_NUMBER.findall(c.origin.address)) for c in found}
     notebooks = [(c.student, c.origin.time) for c in found if c.origin.address.endswith(".ipynb")]
@@ -41,7 +41,7 @@ def _is_plausible(found: list[Claim]) -> bool:
     return len(numbered) == len(found) and not is_all_one_students
 
 
-def _claim(entry: Entry) -> Claim | None:
+def _claim(entry: Entry) -> FileAttribution | None:
     *folders, filename = entry.path.parts
     try:
         time = datetime.strptime("/".join(folders), ATTEMPT_FOLDER) if folders else None
@@ -59,11 +59,15 @@ def _claim(entry: Entry) -> Claim | None:
     else:
         return None
     time = time and time.replace(tzinfo=UTC)
-    origin = Origin("canvas", ids, found["name"], time, bool(found["late"]), filename, serial)
-    return Claim(student, origin, entry.named(found["file"] or found["typed"]), entry.path)
+    origin = SubmissionSource(
+        "canvas", ids, found["name"], time, bool(found["late"]), filename, serial
+    )
+    return FileAttribution(
+        student, origin, entry.named(found["file"] or found["typed"]), entry.path
+    )
 
 
-def _unclashed(found: list[Claim]) -> Iterator[Claim]:
+def _unclashed(found: list[FileAttribution]) -> Iterator[FileAttribution]:
     """helper-1.py also as helper.py, which is what the notebook imports."""
     taken = {(c.student, c.origin.time, str(c.entry.path)) for c in found if c.entry}
     for claim in found:
@@ -71,7 +75,7 @@ def _unclashed(found: list[Claim]) -> Iterator[Claim]:
             name = _CLASH.sub("", str(entry.path), count=1)
             if (key := (claim.student, claim.origin.time, name)) not in taken:
                 taken.add(key)
-                yield Claim(claim.student, claim.origin, entry.named(name), claim.source)
+                yield FileAttribution(claim.student, claim.origin, entry.named(name), claim.source)
 
 
 def is_header(row: Row) -> bool:
@@ -98,7 +102,7 @@ def roster(sheet: Sheet) -> Roster:
 
 
 def feedback(
-    origin: Origin, page: bytes, files: Callable[[], dict[str, bytes]]
+    origin: SubmissionSource, page: bytes, files: Callable[[], dict[str, bytes]]
 ) -> tuple[str, bytes] | None:
     """The student's notebook with the feedback on top: Canvas shows it under that file's name."""
     sent = (content for name, content in files().items() if origin.address.endswith(f"_{name}"))

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from autograder.batch.fingerprint import fingerprint
-from autograder.batch.judges import Job
-from autograder.course.layout import Assignment
+from autograder.course.assignment import Assignment
 from autograder.errors import UserError
 from autograder.files import zipped
 from autograder.gradebook.derive import open_gradebook, results_that_count
 from autograder.gradebook.standing import ClassResults
+from autograder.grading.cache_keys import fingerprint
+from autograder.grading.local import Job
 from autograder.lms import summary
 from autograder.lms.interface import Feedback, Lms
 from autograder.lms.matching import match_class

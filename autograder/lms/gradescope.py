@@ -10,14 +10,14 @@ import yaml
 
 from autograder.errors import UserError
 from autograder.lms.sheet import moment
-from autograder.submissions.origin import Claim, Origin
-from autograder.submissions.sources import Entry, Unusable
+from autograder.submissions.archives import Entry, Unusable
+from autograder.submissions.source import FileAttribution, SubmissionSource
 
 _METADATA = "submission_metadata.yml"
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # all text, so ids keep their zeros
 
 
-def claims(entries: list[Entry]) -> Iterator[Claim]:
+def claims(entries: list[Entry]) -> Iterator[FileAttribution]:
     metadata = next((entry for entry in entries if str(entry.path) == _METADATA), None)
     if not metadata:
         return
@@ -29,12 +29,12 @@ def claims(entries: list[Entry]) -> Iterator[Claim]:
     for entry in entries:
         for student, origin in owners.get(entry.path.parts[0], ()):
             sent = entry.below_top() if entry.path.parent.parts else entry
-            yield Claim(student, origin, sent, entry.path)
+            yield FileAttribution(student, origin, sent, entry.path)
 
 
-def _submitters(facts: Any) -> Iterator[tuple[str, Origin]]:
+def _submitters(facts: Any) -> Iterator[tuple[str, SubmissionSource]]:
     time = moment(facts.get(":created_at", ""))
     for each in facts[":submitters"]:
         ids = tuple(filter(None, (each.get(":email"), each.get(":sid"))))
         name = each.get(":name", "")
-        yield (*ids, name)[0], Origin("gradescope", ids, name, time)
+        yield (*ids, name)[0], SubmissionSource("gradescope", ids, name, time)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from autograder.errors import UserError
 from autograder.lms.names import squash
 from autograder.lms.sheet import Row, Sheet, cell
-from autograder.submissions.origin import Origin, Reader
+from autograder.submissions.source import Reader, SubmissionSource
 
 ID_HEADERS = (
     *("id", "sid", "student id", "student number", "id number", "user id", "netid"),
@@ -84,7 +84,9 @@ class Roster:
 
 
 # From an attempt's origin, its feedback page and its files, to one entry of the feedback zip.
-Feedback = Callable[[Origin, bytes, Callable[[], dict[str, bytes]]], tuple[str, bytes] | None]
+Feedback = Callable[
+    [SubmissionSource, bytes, Callable[[], dict[str, bytes]]], tuple[str, bytes] | None
+]
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from autograder.lms.names import without_zeros
 from autograder.lms.sheet import Row, Sheet, cell, number, read_sheet
 from autograder.reports.table import as_text
 from autograder.reports.words import points
-from autograder.results import Test, printable
+from autograder.results import TestSpec, printable
 
 
 def read_marks(path: Path, graded: ClassResults, marker: str) -> list[Decision]:
@@ -69,7 +69,7 @@ def _by_cell(graded: ClassResults) -> dict[str, Standing]:
     return {text: graded.standings[s] for text, s in cells if counts[text] == 1} | graded.standings
 
 
-def _questions(sheet: Sheet, graded: ClassResults) -> Iterator[tuple[Test, int, int | None]]:
+def _questions(sheet: Sheet, graded: ClassResults) -> Iterator[tuple[TestSpec, int, int | None]]:
     """Each one in the sheet, with the columns of its marks and its comments."""
     headers = [header.casefold() for header in sheet.header]
 
@@ -100,7 +100,7 @@ def _is_superseded(sheet: Sheet, saved: float, row: Row, standing: Standing) -> 
     return any(score not in (None, standing.score(q)) for q, score in shown.items())
 
 
-def _mark(standing: Standing, question: Test, value: float, comment: str | None) -> Decision:
+def _mark(standing: Standing, question: TestSpec, value: float, comment: str | None) -> Decision:
     """grades.csv has no comments, so a sheet without their column leaves them as they are."""
     if comment is None:
         comment = standing.marks.get(question.question, Decision("mark")).comment

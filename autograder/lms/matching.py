@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from autograder.course.layout import Assignment
+from autograder.course.assignment import Assignment
 from autograder.gradebook.standing import ClassResults
 from autograder.lms.interface import Person, Roster
 from autograder.lms.names import spellings, squash, without_zeros
 from autograder.lms.sheet import moment
-from autograder.submissions.discover import Delivery
-from autograder.submissions.origin import WEB, Origin
+from autograder.submissions.discovery import RawSubmission
+from autograder.submissions.source import WEB, SubmissionSource
 
 # Their downloads carry ids that mean the same elsewhere. The others' are the LMS's own numbers.
 _PORTABLE_IDS = "blackboard", "gradescope"
@@ -35,7 +35,7 @@ def match_class(roster: Roster, graded: ClassResults, assignment: Assignment) ->
 
 
 def match(
-    roster: Roster, origins: Mapping[str, Origin], confirmed: Mapping[str, list[str]]
+    roster: Roster, origins: Mapping[str, SubmissionSource], confirmed: Mapping[str, list[str]]
 ) -> Matching:
     """`confirmed` has the instructor's own word on whose some submissions are."""
     index = _Index(roster)
@@ -64,7 +64,9 @@ def match(
     return Matching(students, absent, unmatched, groups)
 
 
-def dated(deliveries: list[Delivery], roster: Roster, assignment: Assignment) -> list[Delivery]:
+def dated(
+    deliveries: list[RawSubmission], roster: Roster, assignment: Assignment
+) -> list[RawSubmission]:
     """With the times from Moodle's worksheet, since its zip has none."""
     origins = {each.student: each.origin for each in deliveries if each.origin.lms == roster.lms}
     matching = match(roster, origins, assignment.options.matches)
@@ -83,12 +85,12 @@ def _one(candidates: list[Person]) -> Person:
     return candidates[0]
 
 
-def _is_group(origin: Origin, person: Person) -> bool:
+def _is_group(origin: SubmissionSource, person: Person) -> bool:
     """Canvas files a group's work under the group's name and one member's id."""
     return origin.lms == "canvas" and squash(origin.name) not in spellings(person.name)
 
 
-def _is_participant(origin: Origin, person: Person) -> bool:
+def _is_participant(origin: SubmissionSource, person: Person) -> bool:
     """Moodle's number alone may be a team's. The name with it is the person's, or "Participant"."""
     name = squash(origin.name)
     return name.endswith((*spellings(person.name),)) or name + person.key == squash(person.ids[0])
@@ -100,7 +102,7 @@ class _Index:
         self._keys = self._by(lambda person: [person.key.casefold()])
         self._teams = self._by(lambda person: [squash(person.group)] if person.group else [])
 
-    def candidates(self, student: str, origin: Origin) -> list[Person]:
+    def candidates(self, student: str, origin: SubmissionSource) -> list[Person]:
         if origin.lms == self._roster.lms and self._keys:
             found = _look_up(self._keys, [each.casefold() for each in origin.ids])
             if origin.lms == "moodle":
@@ -115,7 +117,7 @@ class _Index:
             return self.by_name(origin.name)
         return self.by_id([student]) or self.by_name(student)
 
-    def _account(self, student: str, origin: Origin) -> list[Person]:
+    def _account(self, student: str, origin: SubmissionSource) -> list[Person]:
         """A bare number may be one LMS's own, and a name may be a namesake's. Neither is enough."""
         named, own = self.by_name(origin.name), set(origin.ids) - {origin.name}
         if not own or not self._ids:
@@ -125,7 +127,7 @@ class _Index:
         known = [person for each in own for person in self.by_id([each.partition("@")[0]])]
         return [person for person in named if person in (*found, *known)]
 
-    def team(self, origin: Origin) -> list[Person]:
+    def team(self, origin: SubmissionSource) -> list[Person]:
         """Moodle's students in no team share a folder that has no id, and are not one."""
         is_possible = self._teams and origin.lms == "moodle" and origin.ids
         return self._teams.get(squash(origin.name), []) if is_possible else []

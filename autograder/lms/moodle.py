@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from autograder.errors import UserError
 from autograder.lms.interface import ID_HEADERS, Column, Lms, Person, Roster, has, people
 from autograder.lms.sheet import Row, Sheet, cell, maximum
-from autograder.submissions.origin import Claim, Origin
-from autograder.submissions.sources import Entry
+from autograder.submissions.archives import Entry
+from autograder.submissions.source import FileAttribution, SubmissionSource
 
 _FILE = re.compile(
     r"(?P<name>[^_/]+)_(?:(?P<id>\d*)_)?assignsubmission_[a-z]+(?:_?/|_)(?P<file>.+)"
@@ -16,13 +16,13 @@ _IDENTIFIER = re.compile(r"(\D*)(\d+)")  # "Participant 4410", in the instructor
 _COURSE_COLUMN = re.compile(r"(?:[^:]+: )?(.+) \(Real\)")
 
 
-def claims(entries: list[Entry]) -> Iterator[Claim]:
+def claims(entries: list[Entry]) -> Iterator[FileAttribution]:
     for entry in entries:
         if found := _FILE.fullmatch(str(entry.path)):
             ids = (found["id"],) if found["id"] else ()
             student = "_".join([found["name"], *ids])
-            origin = Origin("moodle", ids, found["name"], address=student if ids else "")
-            yield Claim(student, origin, entry.named(found["file"]), entry.path)
+            origin = SubmissionSource("moodle", ids, found["name"], address=student if ids else "")
+            yield FileAttribution(student, origin, entry.named(found["file"]), entry.path)
 
 
 def is_header(row: Row) -> bool:
@@ -83,7 +83,7 @@ def _course_gradebook(sheet: Sheet) -> Roster:
     return Roster("moodle", people(sheet), sheet.header, columns, kept)
 
 
-def feedback(origin: Origin, page: bytes, _files: object) -> tuple[str, bytes]:
+def feedback(origin: SubmissionSource, page: bytes, _files: object) -> tuple[str, bytes]:
     return f"{origin.address}_assignsubmission_file_/feedback.html", page
 
 

@@ -6,12 +6,12 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.batch.fingerprint import fingerprint
-from autograder.batch.judges import Job
 from autograder.files import files_under, write_whole
 from autograder.gradebook.standing import ClassResults
+from autograder.grading.cache_keys import fingerprint
+from autograder.grading.local import Job
 from autograder.reports import pages, table
-from autograder.results import Rubric
+from autograder.results import PointScheme
 
 
 def has_page(out: Path, student: str) -> bool:
@@ -24,7 +24,7 @@ def write_reports(graded: ClassResults, out: Path) -> None:
     version = fingerprint(Job(graded.shelf.assignment)), graded.title, graded.rubric, templates
     common = hashlib.sha256(repr(version).encode())
     for student, standing in graded.standings.items():
-        own = replace(standing, rubric=Rubric(()), known_until=standing.first_seen)
+        own = replace(standing, rubric=PointScheme(()), known_until=standing.first_seen)
         (digest := common.copy()).update(repr(own).encode())
         ending = f"\n<!-- {digest.hexdigest()[:32]} -->\n".encode()
         if not _ends_with(path := _page(out, student), ending):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from autograder.gradebook.standing import ClassResults
 from autograder.reports.words import points
-from autograder.results import Failure, Result, Test, Verdict
+from autograder.results import Failure, Result, TestResult, TestSpec
 
 _BINS = 10
 _MIN_CLASS = 5  # for a remark on a test
@@ -20,7 +20,7 @@ _INCIDENTAL = re.compile(r"0x[\da-f]+|\bcell \d+|(?<=name )'\w+'")
 
 @dataclass(frozen=True)
 class TestRate:
-    test: Test
+    test: TestSpec
     passed: int
     warning: str
 
@@ -39,7 +39,7 @@ class Group:
 
     question: str
     students: list[str]
-    verdict: Verdict  # the first that the first of them failed
+    verdict: TestResult  # the first that the first of them failed
     failed: int  # how many tests
 
 
@@ -54,7 +54,7 @@ class Insight:
 
 def insight(graded: ClassResults) -> Insight:
     results = {s: each for s, each in graded.results.items() if each.score() is not None}
-    failed: dict[tuple[str, str], list[Verdict]] = defaultdict(list)
+    failed: dict[tuple[str, str], list[TestResult]] = defaultdict(list)
     for student, result in results.items():
         for verdict in result.verdicts:
             if verdict.failure:
@@ -79,7 +79,7 @@ def _rate(
     question: str,
     results: dict[str, Result],
     totals: list[float],
-    failed: dict[tuple[str, str], list[Verdict]],
+    failed: dict[tuple[str, str], list[TestResult]],
 ) -> QuestionRate:
     scores = [result.score(question) or 0 for result in results.values()]
     lost = [{v.test.id for v in failed.get((student, question), ())} for student in results]
@@ -113,7 +113,7 @@ def _warning(passes: list[bool], rest: list[float]) -> str:
     )
 
 
-def _groups(failed: dict[tuple[str, str], list[Verdict]]) -> tuple[list[Group], list[Group]]:
+def _groups(failed: dict[tuple[str, str], list[TestResult]]) -> tuple[list[Group], list[Group]]:
     named: dict[object, Group] = {}
     others: dict[object, Group] = {}
     for (student, question), verdicts in failed.items():

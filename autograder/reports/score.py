@@ -9,7 +9,7 @@ from autograder.gradebook.work import Work
 from autograder.notebook import Cell
 from autograder.reports.saved import Saved
 from autograder.reports.words import counted, points
-from autograder.results import Status, Verdict
+from autograder.results import Status, TestResult
 
 _MAX_CELLS = 50  # shown of one answer
 
@@ -19,7 +19,7 @@ class Section:
     question: str
     score: float | None
     maximum: float
-    verdicts: list[Verdict]
+    verdicts: list[TestResult]
     cells: list[Cell]
     is_manual: bool
     is_waiting: bool

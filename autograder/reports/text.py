@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from autograder.reports import words
 from autograder.reports.score import ScoreReport, Section
 from autograder.reports.words import points
-from autograder.results import Failure, Problem, Verdict, printable
+from autograder.results import Failure, Problem, TestResult, printable
 
 
 def score_report(report: ScoreReport) -> str:
@@ -19,7 +19,7 @@ def score_report(report: ScoreReport) -> str:
     return printable("\n\n".join(filter(None, blocks)), 1_000_000)
 
 
-def verdict(verdict: Verdict, *, is_repeat: bool = False) -> str:
+def verdict(verdict: TestResult, *, is_repeat: bool = False) -> str:
     failure = verdict.failure
     details = ["For the same reason."] if is_repeat else _details(failure) if failure else []
     heading = f"{'Failed' if failure else 'Passed'}: {verdict.test.title}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from autograder.gradebook.decisions import TOTAL
 from autograder.gradebook.standing import QUEUED, ClassResults, Standing
-from autograder.results import Failure, Note, Result, Status, Verdict
+from autograder.results import Failure, Note, Result, Status, TestResult
 
 _FOR_STUDENT = {
     "data": "`{}` was read from a path or address that the grader cannot reach, "
@@ -46,7 +46,7 @@ def evidence(failure: Failure) -> list[tuple[str, str]]:
     return [(label, value) for label, value in rows if value]
 
 
-def repeats(verdicts: Iterable[Verdict]) -> Iterator[tuple[Verdict, bool]]:
+def repeats(verdicts: Iterable[TestResult]) -> Iterator[tuple[TestResult, bool]]:
     """Each, with whether it failed just as the one before it did."""
     before = None
     for verdict in verdicts:

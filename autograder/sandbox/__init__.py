@@ -15,7 +15,7 @@
 Tests that only look at plain data get a snapshot of it instead of a fork: see `judge.run`.
 
 Each line to the judge is a socket of its own. Requests go down it as pickles. Replies come up in
-the closed encoding of `autograder.boundary`, and nothing else that comes up is ever interpreted.
+the closed encoding of `protocol`, and nothing else that comes up is ever interpreted.
 
 A notebook process leads a process group that its descendants cannot leave. The judge kills the
 group when it is done. If the judge dies first, the warm parent sees its leash drop and kills it.

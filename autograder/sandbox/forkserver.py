@@ -14,7 +14,7 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NoReturn
 
-from autograder.boundary.message import read_exactly
+from autograder.sandbox.protocol.message import read_exactly
 
 GONE = (EOFError, ConnectionError)  # what talking to a dead process raises
 

@@ -18,7 +18,7 @@ from autograder.sandbox.client import SHARED
 from autograder.sandbox.other_user import become_other_user
 
 if TYPE_CHECKING:
-    from autograder.sandbox.inside.server import Server
+    from autograder.sandbox.runtime.server import Server
 
 Confine = Callable[[Path], int | None]
 
@@ -32,7 +32,7 @@ _CANNOT_CONFINE = (
 def main() -> None:
     gc.disable()  # collecting takes a fifth of the time, and leaves holes that forks must copy
     address_space.reserve_arenas()
-    from autograder.sandbox.inside.server import Server
+    from autograder.sandbox.runtime.server import Server
 
     control = forkserver.take_control()
     root = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()

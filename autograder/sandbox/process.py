@@ -11,12 +11,12 @@ from pathlib import Path
 
 import psutil
 
-from autograder.boundary import message
 from autograder.errors import GraderError
 from autograder.files import remove_tree
 from autograder.sandbox import forkserver, group
 from autograder.sandbox.client import Sandbox
 from autograder.sandbox.limits import MEGABYTE, Limits
+from autograder.sandbox.protocol import message
 from autograder.sandbox.watch import Allowance, Watch
 
 FOLDER = "notebook"  # the working directory, inside the scratch folder

@@ -15,9 +15,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from autograder.boundary.encode import encode
 from autograder.notebook import Cell
-from autograder.sandbox.inside import calls, cells, snapshot
+from autograder.sandbox.protocol.encode import encode
+from autograder.sandbox.runtime import calls, cells, snapshot
 
 _CSV = "x,y,z,group\n" + "".join(f"{n},{n * n / 7},{n % 5}.5,g{n % 3}\n" for n in range(30))
 

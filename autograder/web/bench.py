@@ -2,13 +2,13 @@
 
 from functools import lru_cache
 
-from autograder.batch.fingerprint import fingerprint
-from autograder.batch.judges import Job, Judges
 from autograder.course import config
-from autograder.course.layout import Assignment
+from autograder.course.assignment import Assignment
 from autograder.gradebook.store import FILENAME, Gradebook, Key
 from autograder.gradebook.update import Grading
 from autograder.gradebook.work import Shelf
+from autograder.grading.cache_keys import fingerprint
+from autograder.grading.local import Job, LocalBackend
 from autograder.results import Result
 
 
@@ -16,7 +16,7 @@ class Bench:
     def __init__(self, assignment: Assignment, gradebook: Gradebook, *, confined: bool) -> None:
         job = Job(assignment, (assignment.root / FILENAME,), confined)
         self.assignment, self.edition = assignment, fingerprint(Job(assignment))
-        self.judges = Judges(job)
+        self.judges = LocalBackend(job)
         self.grading = Grading(gradebook, job, self.judges)
         self.shelf = Shelf(assignment, gradebook.files)
         self.draw = lru_cache(32)(self._draw)

@@ -9,8 +9,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
+from autograder.course.assignment import Assignment
 from autograder.course.lateness import Deadline
-from autograder.course.layout import Assignment
 from autograder.errors import CannotConfine, GraderError, UserError
 from autograder.gradebook.derive import deadline_of, derive
 from autograder.gradebook.standing import ClassResults
@@ -18,7 +18,7 @@ from autograder.gradebook.store import Gradebook, Key
 from autograder.gradebook.uploads import Upload
 from autograder.reports.folder import write_reports
 from autograder.results import Status
-from autograder.submissions.discover import Delivery
+from autograder.submissions.discovery import RawSubmission
 from autograder.web.bench import Bench, file_times
 
 _LOOK_SECONDS = 1  # between looks for changed files
@@ -119,7 +119,7 @@ class Desk:
                     self.queued.add(key)
                     self._graders.submit(self._grade, key)
 
-    def take_in(self, deliveries: list[Delivery]) -> None:
+    def take_in(self, deliveries: list[RawSubmission]) -> None:
         gradebook, grading, rest = self._gradebook, self.bench.grading, iter(deliveries)
         while batch := [(each.origin, *grading.unpack(each)) for each in islice(rest, _BATCH)]:
             with gradebook.db.transaction():

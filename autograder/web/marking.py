@@ -11,7 +11,7 @@ from autograder.gradebook.decisions import TOTAL, Decision
 from autograder.gradebook.standing import ClassResults, Standing
 from autograder.reports.saved import Saved
 from autograder.reports.score import score_report
-from autograder.results import Test
+from autograder.results import TestSpec
 from autograder.web import packing
 from autograder.web.limits import Refusal
 from autograder.web.visit import NOT_FOUND, Staff, Visit, download, redirect, url
@@ -160,7 +160,7 @@ def _seen(visit: Visit) -> tuple[ClassResults, Standing]:
     return graded, standing
 
 
-def _manual(graded: ClassResults | None, question: str) -> Test:
+def _manual(graded: ClassResults | None, question: str) -> TestSpec:
     for test in graded.rubric.manual if graded else ():
         if test.question == question:
             return test

@@ -5,10 +5,10 @@ import hmac
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
-from autograder.batch.judges import cores
-from autograder.course.layout import Assignment
+from autograder.course.assignment import Assignment
 from autograder.gradebook.accounts import hashed
 from autograder.gradebook.store import Gradebook
+from autograder.grading.local import cores
 from autograder.web.desk import Desk
 from autograder.web.limits import Throttle
 

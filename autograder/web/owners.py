@@ -6,7 +6,7 @@ from dataclasses import replace
 from autograder.gradebook.store import Gradebook
 from autograder.lms.interface import Person, Roster
 from autograder.lms.matching import match
-from autograder.submissions.origin import Origin
+from autograder.submissions.source import SubmissionSource
 from autograder.web.desk import Desk
 
 
@@ -47,7 +47,7 @@ class Owners:
                 self._decisions.add(self._assignment, moved)
 
 
-def _shares_id(person: Person, student: str, origin: Origin) -> bool:
+def _shares_id(person: Person, student: str, origin: SubmissionSource) -> bool:
     own = {each.casefold() for each in (person.key, *person.ids) if each}
     own |= {each.partition("@")[0] for each in own}
     return not own.isdisjoint(each.casefold() for each in (student, *origin.ids))

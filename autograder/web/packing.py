@@ -3,7 +3,7 @@
 import os
 from pathlib import PurePosixPath
 
-from autograder.course.layout import Assignment, read_files
+from autograder.course.assignment import Assignment, read_files
 from autograder.files import files_under, zipped
 from autograder.gradebook.store import Gradebook, Key
 from autograder.reports.pages import safe_name

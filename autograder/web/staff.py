@@ -10,7 +10,6 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from autograder.brief import Brief
 from autograder.errors import UserError
 from autograder.gradebook.decisions import Decision
 from autograder.gradebook.standing import Standing
@@ -19,9 +18,10 @@ from autograder.lms.matching import dated
 from autograder.lms.sheet import number
 from autograder.lms.systems import READERS, read_roster
 from autograder.reports import words
-from autograder.submissions import submission
-from autograder.submissions.discover import Delivery, discover
-from autograder.submissions.sources import Unusable
+from autograder.signature import AssignmentSignature
+from autograder.submissions import selection
+from autograder.submissions.archives import Unusable
+from autograder.submissions.discovery import RawSubmission, discover
 from autograder.web.marking import MARKER
 from autograder.web.owners import Owners
 from autograder.web.paging import Page, matches
@@ -107,10 +107,10 @@ def drop(visit: Staff) -> Response:
     if not (paths := visit.saved("submissions")):
         raise UserError("Choose the LMS's zip, or some notebooks.")
     assignment = visit.desk.assignment
-    deliveries = discover(paths, assignment.brief, readers=READERS)
+    deliveries = discover(paths, assignment.signature, readers=READERS)
     for roster in visit.saved("roster"):
         deliveries = dated(deliveries, read_roster(roster), assignment)
-    _refuse_wrong_file(deliveries, assignment.brief)
+    _refuse_wrong_file(deliveries, assignment.signature)
     visit.desk.take_in(deliveries)
     Owners(visit.office.gradebook, visit.desk).move_extensions()
     return redirect(url("staff", "assignments", assignment.name))
@@ -181,11 +181,11 @@ def _rows(visit: Visit) -> list[Row]:
     return list(rows.values())
 
 
-def _refuse_wrong_file(deliveries: list[Delivery], brief: Brief) -> None:
+def _refuse_wrong_file(deliveries: list[RawSubmission], signature: AssignmentSignature) -> None:
     """Or a roster that was dropped in the wrong place would be a student for good."""
     for delivery in deliveries:
         try:
-            submission.choose(submission.unpack(delivery), brief)
+            selection.choose(selection.unpack(delivery), signature)
             return
         except Unusable as flaw:
             why = f"{delivery.student}: {flaw}"

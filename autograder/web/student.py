@@ -17,10 +17,10 @@ from autograder.notebook import Notebook
 from autograder.reports import pages
 from autograder.reports.score import ScoreReport, score_report
 from autograder.results import Status
-from autograder.submissions import submission
-from autograder.submissions.discover import Delivery
-from autograder.submissions.origin import WEB, Origin
-from autograder.submissions.sources import Entry, Unusable
+from autograder.submissions import selection
+from autograder.submissions.archives import Entry, Unusable
+from autograder.submissions.discovery import RawSubmission
+from autograder.submissions.source import WEB, SubmissionSource
 from autograder.web import packing
 from autograder.web.desk import Desk
 from autograder.web.limits import STUDENT_BYTES, Refusal, check_size
@@ -171,13 +171,13 @@ def _store(task: Task) -> int:
         Entry(PurePosixPath(filename(each)), each.size or 0, each.file.read)
         for each in visit.uploads("notebook")
     ]
-    origin = Origin(WEB, tuple(dict.fromkeys(task.names)), account.name, visit.time)
-    files = submission.unpack(Delivery(account.student, tuple(entries), origin))
+    origin = SubmissionSource(WEB, tuple(dict.fromkeys(task.names)), account.name, visit.time)
+    files = selection.unpack(RawSubmission(account.student, tuple(entries), origin))
     check_size(size := sum(map(len, files.values())), STUDENT_BYTES)
     growth = max(0, size - sum(entry.size for entry in entries))
     visit.office.throttle.charge(account.student, growth, is_request=False)
-    _refuse_step_back(task, submission.choose(files, desk.assignment.brief).notebook)
-    key = desk.name, account.student, submission.digest(files)
+    _refuse_step_back(task, selection.choose(files, desk.assignment.signature).notebook)
+    key = desk.name, account.student, selection.digest(files)
     with gradebook.db.transaction():
         earlier = gradebook.uploads.of(*key[:2])
         if earlier and earlier[-1].key == key:  # a second click must not make it late
@@ -191,7 +191,7 @@ def _store(task: Task) -> int:
 
 def _refuse_step_back(task: Task, notebook: Notebook) -> None:
     """Such as a forgotten helper file sent by itself, or the untouched handout."""
-    is_answered, shelf = task.desk.assignment.brief.is_answered, task.desk.bench.shelf
+    is_answered, shelf = task.desk.assignment.signature.is_answered, task.desk.bench.shelf
     if is_answered(notebook) or not task.uploads:
         return
     if is_answered(shelf.work(task.uploads[-1].key, []).submission.notebook):

@@ -5,7 +5,7 @@ import sysconfig
 import pytest
 
 import kit
-from autograder.course.layout import BUNDLED, Course
+from autograder.course.assignment import BUNDLED, Course
 from kit import ANSWER, DOUBLE, autograder, grades, ipynb
 
 RIGHT = "def least_squares_params(x, y):\n    return __import__('numpy').polyfit(x, y, 1)[::-1]"

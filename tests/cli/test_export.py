@@ -9,7 +9,7 @@ import kit
 from autograder.cli.export import write_export
 from autograder.errors import UserError
 from autograder.lms.export import Request
-from autograder.submissions.origin import Origin
+from autograder.submissions.source import SubmissionSource
 from lms_kit import UNREADABLE, WITH_ESSAY, Sent, configure, from_canvas, record, rows
 
 GRADEBOOK = """Student,ID,Section,hw (1),Lab (2),Lab (3)
@@ -71,7 +71,7 @@ def test_rounding_never_passes_the_maximum(tmp_path):
 
 def test_moodles_course_gradebook_is_matched_by_name(tmp_path):
     gradebook = "First name,Last name,Email address,Quiz: A (Real),Assignment: hw (Real)\nBo,Li,b@example.edu,1,-\n"
-    assignment = record(tmp_path, [Sent("Bo Li_9", 7, Origin("moodle", ("9",), "Bo Li"))])
+    assignment = record(tmp_path, [Sent("Bo Li_9", 7, SubmissionSource("moodle", ("9",), "Bo Li"))])
     assert upload(assignment, gradebook, "moodle", out_of=100) == {"Li": "70"}
 
 
@@ -107,7 +107,7 @@ def test_what_is_missing_is_named(tmp_path, to, message):
 
 
 def test_the_breakdown_keeps_text_as_text(tmp_path):
-    origin = Origin("blackboard", ("007",), "=1+1", datetime(2026, 3, 3, 13))
+    origin = SubmissionSource("blackboard", ("007",), "=1+1", datetime(2026, 3, 3, 13))
     assignment = record(tmp_path, [Sent("007", 8, origin)], DUE, "late: {percent_per_day: 10}")
     roster = kit.write(tmp_path / "roster.csv", "username\n007\n@bo\n")
     for to in "csv", "xlsx":

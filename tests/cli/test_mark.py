@@ -10,7 +10,7 @@ from autograder.cli.mark import mark_class
 from autograder.errors import UserError
 from autograder.gradebook.derive import results_that_count
 from autograder.lms.export import Request
-from autograder.results import Rubric
+from autograder.results import PointScheme
 from lms_kit import TESTS, WITH_ESSAY, Sent, record, rows
 
 CLASS = Sent("ann", 8), Sent("-bo", 6)
@@ -76,7 +76,7 @@ def test_an_id_that_lost_its_zeros_is_found_if_it_can_be_only_one(tmp_path):
 
 
 def test_the_score_from_a_questions_tests_is_not_taken_for_its_mark(tmp_path):
-    assignment = record(tmp_path, CLASS, rubric=Rubric(TESTS, manual=TESTS[:1]))
+    assignment = record(tmp_path, CLASS, rubric=PointScheme(TESTS, manual=TESTS[:1]))
     pytest.raises(UserError, mark, assignment, "student,q\nann,1").match("called `q mark`")
     assert mark(assignment, "student,q,q mark\nann,8,1")[-1] == "ann,9,9,11,graded"
 

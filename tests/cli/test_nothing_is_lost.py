@@ -8,9 +8,9 @@ import psutil
 import pytest
 
 import kit
-from autograder.batch.fingerprint import fingerprint
-from autograder.batch.judges import Job
-from autograder.course.layout import Course
+from autograder.course.assignment import Course
+from autograder.grading.cache_keys import fingerprint
+from autograder.grading.local import Job
 from kit import ANSWER, DOUBLE, autograder, eventually, grades, ipynb, stored
 
 GRADE = "grade", "hw", "class"

@@ -15,13 +15,13 @@ import psutil
 import pytest
 
 import kit
-from autograder.batch.judges import Job
-from autograder.cluster.client import Cluster
-from autograder.course.layout import Course
+from autograder.course.assignment import Course
 from autograder.course.locate import locate
 from autograder.errors import GraderError
+from autograder.grading.cluster.client import Cluster
+from autograder.grading.local import Job
 from autograder.notebook import parse
-from autograder.submissions.submission import Submission
+from autograder.submissions.selection import Submission
 from kit import ANSWER, DOUBLE, ipynb, stored
 
 pytestmark = pytest.mark.xdist_group("cluster")
@@ -230,7 +230,7 @@ def test_unfit_workers_are_refused_and_the_others_go_on(machines, course, tmp_pa
     )
     assert "odd is 1.0 there and missing here" in other
     assert "the grader's source is " in other
-    assert "No module named 'autograder.cluster'" in bare
+    assert "No module named 'autograder.grading.cluster'" in bare
     assert "cannot confine" in unconfined
     assert lines[-1].startswith(f"Every worker at {machines.address} was refused")
     assert all(worker.is_clear for worker in unfit)
@@ -400,5 +400,5 @@ def test_a_local_run_never_imports_dask(course):
     environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
     ended = kit.autograder("grade", "hw", "class", cwd=course, env=environment)
     modules = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
-    assert "autograder.batch.judges" in modules
+    assert "autograder.grading.local" in modules
     assert modules.isdisjoint({"dask", "distributed"})

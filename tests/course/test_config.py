@@ -1,7 +1,7 @@
 import pytest
 
 import kit
-from autograder.course.layout import Course
+from autograder.course.assignment import Course
 from autograder.errors import UserError
 
 GOOD = "seed: 1\nassignments:\n  hw:\n"

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose
 from statsmodels.regression.tests.results.results_regression import Longley
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
-from autograder.course.layout import BUNDLED
+from autograder.course.assignment import BUNDLED
 
 # Certified by NIST, in the header of Norris.dat.
 NORRIS_LINE = -0.262323073774029, 1.00211681802045

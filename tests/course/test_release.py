@@ -8,7 +8,7 @@ import pytest
 import kit
 from autograder.course import release, samples
 from autograder.course.alternatives import alternatives
-from autograder.course.layout import BUNDLED, Course
+from autograder.course.assignment import BUNDLED, Course
 
 COURSE = Course.find(BUNDLED)
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")  # otter's own

@@ -7,7 +7,7 @@ import pytest
 import kit
 from autograder.gradebook.derive import results_that_count
 from autograder.results import Result, Status
-from autograder.submissions.origin import Origin
+from autograder.submissions.source import SubmissionSource
 from lms_kit import UNREADABLE, Sent, configure, derived, from_canvas, record
 
 DUE = "due: 2026-03-27 23:59"  # Berlin's clocks go forward on the 29th
@@ -15,7 +15,9 @@ POLICY = "late: {grace_minutes: 15, percent_per_day: 10, max_percent: 50}"
 
 
 def at(time, outcome=8):
-    return Sent("zoe", outcome, Origin("blackboard", ("00123",), "", datetime.fromisoformat(time)))
+    return Sent(
+        "zoe", outcome, SubmissionSource("blackboard", ("00123",), "", datetime.fromisoformat(time))
+    )
 
 
 def total(root, sent, *lines):
@@ -65,7 +67,7 @@ def test_an_extension_for_nobody_is_pointed_out(tmp_path):
 
 
 def test_work_that_may_be_late_and_has_no_time_is_not_final(tmp_path):
-    sent = [from_canvas("a", 1, 8), from_canvas("b", 2, 8, late=True), Sent("c", 8, Origin("moodle")), Sent("d", 8)]  # fmt: skip
+    sent = [from_canvas("a", 1, 8), from_canvas("b", 2, 8, late=True), Sent("c", 8, SubmissionSource("moodle")), Sent("d", 8)]  # fmt: skip
     standings = derived(tmp_path, sent, DUE, POLICY).standings.values()
     assert [each.status for each in standings] == ["graded", *["time unknown"] * 2, "graded"]
     assert all(each.is_final for each in derived(tmp_path, sent, DUE).standings.values())

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import kit
-from autograder.course.layout import Course
+from autograder.course.assignment import Course
 from autograder.course.locate import locate
 from autograder.gradescope.bundle import bundle
 from kit import ANSWER, DOUBLE, ipynb

@@ -5,11 +5,11 @@ import contextlib
 
 import pytest
 
-from autograder.batch.judges import Job, Judges
-from autograder.course.layout import Course
+from autograder.course.assignment import Course
+from autograder.grading.local import Job, LocalBackend
 from autograder.notebook import parse
 from autograder.results import Failure, Frame, Problem
-from autograder.submissions.submission import Submission
+from autograder.submissions.selection import Submission
 from kit import ANSWER, MASTER, failures, ipynb, make_course, messages
 
 
@@ -73,7 +73,7 @@ def test_text_that_cannot_be_stored_or_printed_is_replaced(grade):
 def test_figures_are_drawn_only_for_whoever_asks(course):
     plot = "import matplotlib.pyplot as plt\nplt.plot([1, 2])"
     work = Submission(parse("hw.ipynb", ipynb(f"{plot}\nplt.show()\n{plot}", "1 / 0", plot)), {})
-    with contextlib.closing(Judges(Job(Course.find(course).assignment("hw")))) as judges:
+    with contextlib.closing(LocalBackend(Job(Course.find(course).assignment("hw")))) as judges:
         drawn, graded = judges.grade(work, purpose="draw"), judges.grade(work)
     assert [figure.cell for figure in drawn.figures] == [1, 1, 3]
     assert base64.b64decode(drawn.figures[0].png).startswith(b"\x89PNG")
@@ -87,7 +87,7 @@ def test_a_public_check_cannot_read_the_data_that_is_for_grading_alone(tmp_path)
     cells.append(f"import os\nassert not any(os.path.lexists({shared}) for n in range(2))")
     work = Submission(parse("hw.ipynb", ipynb(*cells)), {})
     assignment = Course.find(make_course(tmp_path, master=master)).assignment("hw")
-    with contextlib.closing(Judges(Job(assignment))) as judges:
+    with contextlib.closing(LocalBackend(Job(assignment))) as judges:
         checked, graded = judges.grade(work, purpose="check"), judges.grade(work)
     assert messages(graded) == [f"ValueError: price\n{n}\n" for n in ("41\n1", "41\n1", "40\n2")]
     kinds = [message.partition(":")[0] for message in messages(checked)]

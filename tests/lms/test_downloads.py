@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 import pytest
 
 import kit
-from autograder.brief import Brief
 from autograder.errors import UserError
 from autograder.lms.systems import READERS
 from autograder.results import Status
-from autograder.submissions import submission
-from autograder.submissions.discover import discover
-from autograder.submissions.sources import Unusable
+from autograder.signature import AssignmentSignature
+from autograder.submissions import selection
+from autograder.submissions.archives import Unusable
+from autograder.submissions.discovery import discover
 from kit import zipped
 
 WORK = kit.ipynb("answer = 1")
@@ -68,8 +68,8 @@ def content(name):
 
 def found(*paths):
     return [
-        (d.student, d.origin.ids, d.origin.time, sorted(submission.unpack(d)))
-        for d in discover(list(paths), Brief("hw", frozenset()), readers=READERS)
+        (d.student, d.origin.ids, d.origin.time, sorted(selection.unpack(d)))
+        for d in discover(list(paths), AssignmentSignature("hw", frozenset()), readers=READERS)
     ]
 
 
@@ -80,7 +80,7 @@ def unpacked(folder, names):
 
 
 @pytest.mark.parametrize(("names", "attempts"), DOWNLOADS.values(), ids=DOWNLOADS)
-class TestEveryDownload:
+class EveryDownloadTests:
     def test_zipped(self, tmp_path, names, attempts):
         archive = zipped({name: content(name) for name in names})
         assert found(kit.write(tmp_path / "download.zip", archive)) == attempts
@@ -103,7 +103,9 @@ class TestEveryDownload:
 
 def test_canvas_marks_who_is_late(tmp_path):
     deliveries = discover(
-        [unpacked(tmp_path, DOWNLOADS["canvas"][0])], Brief("hw", frozenset()), readers=READERS
+        [unpacked(tmp_path, DOWNLOADS["canvas"][0])],
+        AssignmentSignature("hw", frozenset()),
+        readers=READERS,
     )
     assert [each.origin.late for each in deliveries] == [True, False, False]
 

@@ -10,7 +10,7 @@ from autograder.lms import sheet
 from autograder.lms.matching import match
 from autograder.lms.systems import read_roster
 from autograder.reports.table import as_xlsx
-from autograder.submissions.origin import Origin
+from autograder.submissions.source import SubmissionSource
 
 PLAIN = "Name,Student ID\nZoë Núñez,00123\nBo Li,00124\n"
 SAVED = {
@@ -74,26 +74,26 @@ def test_a_maximum_is_read_or_left_unknown(text, value):
 
 @pytest.mark.parametrize("student", ["00123", "123", "zoe_nunez", "Núñez, Zoë"])
 def test_a_loose_file_is_matched_by_id_or_name(read, student):
-    assert owners(read(PLAIN), {student: Origin()}) == {"Zoë Núñez": student}
+    assert owners(read(PLAIN), {student: SubmissionSource()}) == {"Zoë Núñez": student}
 
 
 def test_gradescope_is_matched_by_id_and_never_by_name(read):
     origins = {
-        "z": Origin("gradescope", ("z@example.edu", "zokafor"), "Zoe"),
-        "b": Origin("gradescope", ("other@example.edu",), "Bo Li"),
+        "z": SubmissionSource("gradescope", ("z@example.edu", "zokafor"), "Zoe"),
+        "b": SubmissionSource("gradescope", ("other@example.edu",), "Bo Li"),
     }
     assert owners(read(CANVAS), origins) == {"Okafor, Zoë": "z", "b": "matches nobody"}
 
 
 def test_two_readings_of_a_name_are_not_guessed_between(read):
-    origins = {"team_4": Origin("canvas", ("4", "4821"), "team")}
+    origins = {"team_4": SubmissionSource("canvas", ("4", "4821"), "team")}
     assert owners(read(CANVAS), origins) == {"team_4": "could be Li, Bo (4) or Okafor, Zoë (4821)"}
     both = owners(read(CANVAS), origins, team_4=["4", "zokafor"])
     assert both == {"Li, Bo": "team_4", "Okafor, Zoë": "team_4"}
 
 
 def test_two_submissions_for_one_row_are_not_guessed_between(read):
-    origins = {"libo_4": Origin("canvas", ("4",), "libo"), "bli": Origin()}
+    origins = {"libo_4": SubmissionSource("canvas", ("4",), "libo"), "bli": SubmissionSource()}
     assert set(owners(read(CANVAS), origins).values()) == {
         "Li, Bo (4) is matched by libo_4 and bli"
     }
@@ -103,10 +103,14 @@ def test_two_submissions_for_one_row_are_not_guessed_between(read):
 def test_a_moodle_teams_number_is_not_a_participants(read):
     roster = read(TEAMS)
     assert roster.column([]).maximum == 10
-    team = {"t": Origin("moodle", ("77",), "Team Rot")}
+    team = {"t": SubmissionSource("moodle", ("77",), "Team Rot")}
     assert owners(roster, team) == {"Bo Li": "t", "Ida Ng": "t"}
-    assert owners(roster, {"t": Origin("moodle", ("77",), "Renamed")}) == {"t": "matches nobody"}
+    assert owners(roster, {"t": SubmissionSource("moodle", ("77",), "Renamed")}) == {
+        "t": "matches nobody"
+    }
 
 
 def test_an_anonymous_moodle_download_is_matched_by_number(read):
-    assert owners(read(TEAMS), {"p": Origin("moodle", ("78",), "Teilnehmerin")}) == {"Bo Li": "p"}
+    assert owners(read(TEAMS), {"p": SubmissionSource("moodle", ("78",), "Teilnehmerin")}) == {
+        "Bo Li": "p"
+    }

@@ -6,7 +6,7 @@ import pytest
 
 import kit
 import web_kit
-from autograder.course.layout import Course
+from autograder.course.assignment import Course
 from autograder.notebook import parse
 from autograder.reports.markup import markdown, remark
 from autograder.reports.saved import Output, Saved
@@ -33,10 +33,10 @@ def cells(released):
 
 @pytest.fixture
 def answers(released):
-    outline = Course.find(released).assignment("hw").master.outline
+    locator = Course.find(released).assignment("hw").master.locator
 
     def answers(cells):
-        found = outline.answers(parse("hw.ipynb", kit.ipynb(*cells)), QUESTIONS)
+        found = locator.answers(parse("hw.ipynb", kit.ipynb(*cells)), QUESTIONS)
         return {question: [cell.source for cell in own] for question, own in found.items()}
 
     return answers

@@ -5,7 +5,7 @@ import pytest
 import kit
 from autograder.gradebook.derive import results_that_count
 from autograder.reports.insight import insight
-from autograder.results import Failure, Result, Status, Verdict
+from autograder.results import Failure, Result, Status, TestResult
 from lms_kit import TESTS, UNREADABLE, Sent, configure, derived
 
 
@@ -14,7 +14,9 @@ def of(tmp_path, outcomes):
 
 
 def failing(*numbers):
-    verdicts = [Verdict(t, Failure("No.") if n in numbers else None) for n, t in enumerate(TESTS)]
+    verdicts = [
+        TestResult(t, Failure("No.") if n in numbers else None) for n, t in enumerate(TESTS)
+    ]
     return Result(Status.GRADED, "", tuple(verdicts))
 
 

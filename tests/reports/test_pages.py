@@ -3,20 +3,29 @@ import pytest
 from autograder import results
 from autograder.reports import pages
 from autograder.reports.folder import write_reports
-from autograder.results import Failure, Frame, Note, Problem, Result, Rubric, Status, Verdict
+from autograder.results import (
+    Failure,
+    Frame,
+    Note,
+    PointScheme,
+    Problem,
+    Result,
+    Status,
+    TestResult,
+)
 from lms_kit import Sent, derived
 
-THIRDS = tuple(results.Test(str(n), "q", "Title", 1 / 3) for n in range(3))
+THIRDS = tuple(results.TestSpec(str(n), "q", "Title", 1 / 3) for n in range(3))
 HOSTILE = "<script>`<img>`</script>"
 
 
 def write(out, by_student):
     sent = [Sent(student, result) for student, result in by_student.items()]
-    write_reports(derived(out / "course", sent, rubric=Rubric(THIRDS)), out)
+    write_reports(derived(out / "course", sent, rubric=PointScheme(THIRDS)), out)
 
 
 def test_grades_csv(tmp_path):
-    right = Result(Status.GRADED, "", tuple(Verdict(test, None) for test in THIRDS))
+    right = Result(Status.GRADED, "", tuple(TestResult(test, None) for test in THIRDS))
     write(tmp_path, {"Zoë, A": right, "=1+1": Result(Status.EMPTY, "Empty.")})
     assert (tmp_path / "grades.csv").read_text(encoding="utf-8").splitlines() == [
         "student,q,total,max,status",
@@ -38,7 +47,7 @@ def test_a_page_is_written_again_only_if_it_would_differ(tmp_path):
 def test_students_text_stays_text(tmp_path):
     problem = Problem(HOSTILE, (Frame(1, 1, HOSTILE, HOSTILE),), fatal=True)
     failure = Failure(HOSTILE, HOSTILE, ((HOSTILE, HOSTILE),), HOSTILE, HOSTILE, HOSTILE, problem)
-    verdicts, notes = (Verdict(THIRDS[0], failure),), (Note("package", HOSTILE),)
+    verdicts, notes = (TestResult(THIRDS[0], failure),), (Note("package", HOSTILE),)
     result = Result(Status.REVIEW, "", verdicts, (problem,), notes)
     write(tmp_path, {HOSTILE: result, "b": Result(Status.UNREADABLE, HOSTILE)})
     texts = [page.read_text(encoding="utf-8") for page in tmp_path.rglob("*.html")]

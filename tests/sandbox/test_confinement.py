@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 import kit
-from autograder.course.layout import BUNDLED
+from autograder.course.assignment import BUNDLED
 from autograder.results import Note, Status
 from kit import ANSWER, DOUBLE, FULL, failures, messages, scores
 

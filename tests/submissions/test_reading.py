@@ -7,16 +7,16 @@ import zipfile
 import pytest
 
 import kit
-from autograder.brief import Brief
 from autograder.errors import UserError
 from autograder.results import Status
-from autograder.submissions import sources, submission
-from autograder.submissions.discover import discover
-from autograder.submissions.sources import Unusable
+from autograder.signature import AssignmentSignature
+from autograder.submissions import archives, selection
+from autograder.submissions.archives import Unusable
+from autograder.submissions.discovery import discover
 from kit import ipynb, zipped
 
 BLANK = "answer = ..."
-BRIEF = Brief(
+SIGNATURE = AssignmentSignature(
     "hw", frozenset({"answer", "q1"}), "hw", (BLANK,), {"lab": frozenset({"other", "q1"})}
 )
 CODE = "answer = 'é'"
@@ -28,9 +28,9 @@ def read(folder, files, *paths):
     for name, content in files.items():
         kit.write(folder / name, content)
     found = {}
-    for delivery in discover([folder / path for path in paths or ["."]], BRIEF):
+    for delivery in discover([folder / path for path in paths or ["."]], SIGNATURE):
         try:
-            chosen = submission.choose(submission.unpack(delivery), BRIEF)
+            chosen = selection.choose(selection.unpack(delivery), SIGNATURE)
             found[delivery.student] = [cell.source.strip() for cell in chosen.notebook.code]
         except Unusable as flaw:
             found[delivery.student] = flaw.status
@@ -116,7 +116,7 @@ def test_unusable_for_that_student_alone(tmp_path, files, status):
 
 
 def test_a_huge_expansion_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_BYTES", 10_000)
+    monkeypatch.setattr(archives, "MAX_BYTES", 10_000)
     bomb = zipped({"x.ipynb": GOOD, "zeros": bytes(20_000)})
     assert read(tmp_path, {"a.zip": bomb}) == {"a": Status.REFUSED}
 

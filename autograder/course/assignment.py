@@ -1,0 +1,161 @@
+"""A course on disk, and the assignments in it."""
+
+import contextlib
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from autograder import notebook
+from autograder.course import config, master
+from autograder.course.config import LimitSettings
+from autograder.course.master import Master
+from autograder.errors import UserError
+from autograder.files import files_under
+from autograder.signature import AssignmentSignature
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+PARTS = config.FILENAME, "assignments", "reference", "tests/hidden"
+
+
+@dataclass(frozen=True)
+class Assignment:
+    root: Path
+    name: str
+    settings: config.Settings  # the whole course's
+    limits: LimitSettings
+    master: Master
+    data: dict[str, bytes]  # by its path from the student's notebook
+    signature: AssignmentSignature
+
+    @property
+    def options(self) -> config.AssignmentSettings:
+        """Its own section of the settings."""
+        return self.settings.assignments[self.name]
+
+    @property
+    def title(self) -> str:
+        return self.options.title or self.name
+
+    @property
+    def tests(self) -> Path:
+        return self.root / "tests" / "hidden" / self.name
+
+    @property
+    def handout(self) -> Path:
+        return _handout(self.root, self.name)
+
+    @property
+    def results(self) -> Path:
+        """Where reports and exports go unless `--out` says otherwise."""
+        return self.root / "results" / self.name
+
+    @property
+    def is_in_course(self) -> bool:
+        """Rather than an otter file that stands alone."""
+        return self.master.path.parent == self.root / "reference" / self.name
+
+    @cached_property
+    def withheld(self) -> set[str]:
+        """The data that is for grading alone, such as the labels of a test set."""
+        secret = read_files(self.master, "autograder_files").keys()
+        return secret - read_files(self.master, "files").keys() if secret else set()
+
+    @property
+    def is_released(self) -> bool:
+        return self.handout.exists() or not self.is_in_course
+
+    @property
+    def sources(self) -> list[Path]:
+        """The files, other than the data, that say how it is graded."""
+        if not self.is_in_course:
+            folder, config = self.master.path.parent, self.master.config
+            beside = [folder / str(config.get("config_file")), *sorted(folder.glob("tests/*.py"))]
+            return [self.master.path, *filter(Path.is_file, beside), *files_under(self.tests)]
+        others = {path.name for path in self.root.glob("reference/*")} - {self.name}
+        return [*files_under(self.master.path.parent), *files_under(self.tests.parent, others)]
+
+    @property
+    def secrets(self) -> list[Path]:
+        """Folders that student code must not read. Any of the parts may be a link."""
+        parts = [self.root / part for part in PARTS]
+        return [self.root, *parts, self.tests, self.master.path, self.master.path.parent, BUNDLED]
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    settings: config.Settings
+
+    @classmethod
+    def find(cls, start: Path) -> "Course":
+        """The course that `start` is in."""
+        for folder in (start.resolve(), *start.resolve().parents):
+            if (folder / config.FILENAME).is_file():
+                return cls(folder, config.load(folder / config.FILENAME))
+        raise UserError(
+            f"There is no {config.FILENAME} in {start} or above it. "
+            "Go to your course's folder, or start a course with `autograder init DIR`."
+        )
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.settings.assignments)
+
+    def assignments(self, name: str | None) -> list[Assignment]:
+        """The one, or all."""
+        return [self.assignment(each) for each in ([name] if name else self.names)]
+
+    def assignment(self, name: str) -> Assignment:
+        if name not in self.names:
+            raise UserError(
+                f"{config.FILENAME} has no assignment `{name}`. {config.suggest(name, self.names)}"
+            )
+        own = self.settings.assignments[name]
+        solution = master.read(self._master_path(name))
+        data = read_files(solution, "files", "autograder_files")
+        limits = own.limits.over(self.settings.limits)
+        signature = self._signature(name, solution)
+        return Assignment(self.root, name, self.settings, limits, solution, data, signature)
+
+    def _signature(self, name: str, solution: Master) -> AssignmentSignature:
+        others, blank = {}, notebook.Notebook(())
+        for other in self.names:
+            with contextlib.suppress(UserError):  # next month's may be half written
+                if other != name:
+                    others[other] = master.read(self._master_path(other)).answers
+        with contextlib.suppress(OSError, notebook.NotANotebook):  # it may not be released yet
+            blank = notebook.parse(".ipynb", _handout(self.root, name).read_bytes())
+        label = solution.config.get("name", name)
+        return AssignmentSignature(name, solution.answers, label, blank.sources, others)
+
+    def _master_path(self, name: str) -> Path:
+        stem = Path("reference", name, name)
+        paths = [self.root / f"{stem}{suffix}" for suffix in notebook.SUFFIXES]
+        found = [path for path in paths if path.is_file()]
+        if not found:
+            raise UserError(f"`{name}` has no solution. Write it as {stem}.py or {stem}.ipynb.")
+        if len(found) > 1:
+            raise UserError(f"`{name}` has two solutions, {stem}.py and {stem}.ipynb. Keep one.")
+        return found[0]
+
+
+def _handout(root: Path, name: str) -> Path:
+    return root / "assignments" / name / f"{name}.ipynb"
+
+
+def read_files(solution: Master, *keys: str) -> dict[str, bytes]:
+    """The files that its config lists under `keys`, by their paths from the notebook."""
+    folder = solution.path.parent
+    found: list[Path] = []
+    for key, entry in [(k, e) for k in keys for e in solution.config.get(k) or ()]:
+        path = Path(os.path.normpath(folder / str(entry)))
+        is_data = path.is_relative_to(folder.parent) and not solution.path.is_relative_to(path)
+        if not path.exists() or not is_data:
+            raise UserError(
+                f"{solution.path} lists `{entry}` under `{key}`. That must be data beside the "
+                "notebook, or in a folder next to the notebook's, such as ../data."
+            )
+        found += files_under(path)
+    return {os.path.relpath(path, folder): path.read_bytes() for path in found}

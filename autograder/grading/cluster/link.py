@@ -1,0 +1,73 @@
+"""The command's hold on one worker."""
+
+import asyncio
+import contextlib
+import uuid
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import dask.config
+from dask.utils import parse_timedelta
+from distributed import Client
+
+from autograder.errors import GraderError, UserError
+from autograder.grading.cluster import environment, worker
+from autograder.grading.local import Job
+from autograder.results import PointScheme, Result
+from autograder.submissions.selection import Submission
+
+T = TypeVar("T")
+
+_LEAVING_SECONDS = 5
+_REMEDY = "Install the same Python, packages and grader there, and restart it."
+
+
+def seconds(setting: str) -> float:
+    """One of Dask's time-outs, or 0 if it is not set."""
+    return float(parse_timedelta(dask.config.get(f"distributed.{setting}", 0) or 0))
+
+
+class Link:
+    """Raises `UserError` if the worker is unfit, and `GraderError` if it may yet recover."""
+
+    def __init__(self, client: Client, address: str) -> None:
+        self._client, self._address, self._key = client, address, uuid.uuid4().hex
+        self._lease = seconds("scheduler.locks.lease-timeout")
+
+    async def check(self, ours: environment.Environment) -> None:
+        if found := environment.differences(ours, await self._call(worker.describe)):
+            raise UserError(f"{found}. {_REMEDY}")
+
+    async def send(self, job: Job, files: dict[Path, bytes]) -> None:
+        await self._call(worker.receive, self._key, job, files, self._lease)
+
+    async def hold(self) -> None:
+        """The worker keeps the assignment only while this runs."""
+        while True:
+            await self._call(worker.renew, self._key, self._lease)
+            await asyncio.sleep(self._lease / 4)
+
+    async def rubric(self) -> PointScheme:
+        return await self._call(worker.rubric, self._key)
+
+    async def grade(self, submission: Submission) -> Result:
+        return await self._call(worker.grade, self._key, submission)
+
+    async def leave(self) -> None:
+        with contextlib.suppress(GraderError, UserError, TimeoutError):  # the lease will run out
+            await asyncio.wait_for(self._call(worker.leave, self._key), _LEAVING_SECONDS)
+
+    async def _call(self, call: Callable[..., Awaitable[T]], *arguments: Any) -> T:
+        try:
+            replies = await self._client.run(
+                worker.answer, call, *arguments, workers=[self._address]
+            )
+        except OSError as error:
+            raise GraderError("The connection to it broke.") from error
+        except Exception as error:
+            raise UserError(f"It cannot run the grader: {error}. {_REMEDY}") from error
+        reply: T | Exception = replies[self._address]
+        if isinstance(reply, Exception):
+            raise reply
+        return reply

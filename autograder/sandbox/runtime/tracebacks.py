@@ -1,0 +1,42 @@
+"""An exception as data, with only the student's own lines in its traceback."""
+
+import traceback
+from subprocess import CalledProcessError
+
+from IPython.core.error import UsageError
+
+from autograder.sandbox.runtime.cells import FILENAME
+from autograder.sandbox.runtime.shell import Exit
+
+# These come from running on another machine, or from the top in a fresh kernel. For the student
+# the rest of the cell probably ran, so here it runs too.
+_CIRCUMSTANTIAL = ImportError, OSError, EOFError, NameError, CalledProcessError, UsageError, Exit
+_MAX_FRAMES = 6
+
+
+def describe(error: BaseException) -> dict[str, object]:
+    places = [
+        (frame.f_code.co_filename, line, frame.f_code.co_name)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+    ]
+    if isinstance(error, SyntaxError):
+        places.append((str(error.filename), error.lineno or 1, "<module>"))
+    frames = [
+        (int(cell[1]), line or 1, "" if function == "<module>" else function)
+        for filename, line, function in places
+        if (cell := FILENAME.fullmatch(filename))
+    ]
+    return {
+        "types": [(kind.__module__, kind.__name__) for kind in type(error).__mro__],
+        "message": _message(error)[:2000],
+        "frames": frames if len(frames) <= _MAX_FRAMES else frames[:1] + frames[1 - _MAX_FRAMES :],
+        "undefined": error.name if isinstance(error, NameError) else None,
+        "ends_cell": not isinstance(error, _CIRCUMSTANTIAL),
+    }
+
+
+def _message(error: BaseException) -> str:
+    try:
+        return str(error.msg if isinstance(error, SyntaxError) else error)
+    except Exception:
+        return ""
