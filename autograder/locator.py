@@ -1,8 +1,8 @@
-"""Which cells answer which question. This is for people to read: no test uses it."""
+"""Finds the cells that answer each question, to show them to people. No test depends on it."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from autograder.notebook import Cell, Notebook
@@ -25,21 +25,30 @@ class QuestionSpec:
 
     prompt: str = ""
     solution: str = ""  # the written part, which may say how to mark it
-    names: frozenset[str] = frozenset()  # that its code defines
+    names: frozenset[str] = frozenset()  # the names that its code defines
     is_manual: bool = False
+
+
+@dataclass
+class _Section:
+    """The student's cells from one prompt or check to the next."""
+
+    question: str = ""  # whose prompt begins it, if any
+    is_open: bool = False  # whether that question's end marker is still to come
+    inside: list[Cell] = field(default_factory=list)  # the cells above the end marker
+    outside: list[Cell] = field(default_factory=list)  # the cells below it
+    checks: tuple[str, ...] = ()  # the questions that its last cell checks
 
 
 @dataclass(frozen=True)
 class QuestionLocator:
     parts: Mapping[str, QuestionSpec] = field(default_factory=dict)
-    given: frozenset[str] = frozenset()  # the sources of the cells that are nobody's answer
-    cues: Mapping[str, str] = field(default_factory=dict)  # from a line of one prompt alone
+    given: frozenset[str] = frozenset()  # the sources of the handout's cells that are not answers
+    cues: Mapping[str, str] = field(default_factory=dict)  # a unique prompt line: its question
 
     def answers(self, notebook: Notebook, questions: list[str]) -> dict[str, list[Cell]]:
-        """By the prompts and checks around them or, failing that, by the names they define."""
-        placed: dict[str, list[Cell]] = defaultdict(list)
-        for question, cell in self._place(notebook):
-            placed[question].append(cell)
+        """Find each question's cells by the prompts and checks around them, or by their names."""
+        placed = self._place(notebook)
         defines = {cell: defined_in(cell.source) for cell in notebook.code}
         found = {}
         for question in questions:
@@ -51,34 +60,45 @@ class QuestionLocator:
             found[question] = sorted({c.number: c for c in cells}.values(), key=lambda c: c.number)
         return found
 
-    def _place(self, notebook: Notebook) -> Iterator[tuple[str, Cell]]:
-        """Each of the student's own cells with its question, or with "" if it is outside them."""
+    def _place(self, notebook: Notebook) -> dict[str, list[Cell]]:
+        """Group the student's own cells by question. Those of no question are under ""."""
+        placed: dict[str, list[Cell]] = defaultdict(list)
+        for section in self._sections(notebook):
+            placed[section.question] += section.inside
+            # The end marker is invisible in Jupyter, so a written answer may go on below it.
+            if section.question and self.parts[section.question].is_manual:
+                placed[section.question] += section.outside
+            for question in section.checks or ("",):
+                placed[question] += section.outside
+        return placed
+
+    def _sections(self, notebook: Notebook) -> list[_Section]:
+        """Split the notebook before each prompt and after each check."""
         unopened = [name for name, part in self.parts.items() if part.is_manual]
-        question, loose = "", list[Cell]()
-        above = ""  # a manual question's end is invisible, so its answer may go on below that
+        sections = [_Section()]
         for cell in notebook.cells:
             if opened := self._opened_by(cell, unopened):
-                yield from (("", each) for each in loose)
-                question, loose = opened, []
-                above = opened if self.parts[opened].is_manual else ""
+                sections.append(_Section(opened, is_open=True))
                 unopened = [name for name in unopened if name != opened]
+            section = sections[-1]
             if own := self._own(cell):
-                yield from [(question or above, own)] if question or above else ()
-                loose += [] if question else [own]
-            checks = (*cell.checks, *_CHECK.findall(cell.source))
-            yield from ((checked, each) for checked in checks[:_MAX_CHECKS] for each in loose)
-            if checks:
-                question, loose, above = "", [], above if above in checks else ""
+                cells = section.inside if section.is_open else section.outside
+                cells.append(own)
+            if checks := (*cell.checks, *_CHECK.findall(cell.source)):
+                section.checks = checks[:_MAX_CHECKS]
+                sections.append(_Section(section.question if section.question in checks else ""))
             elif _END in cell.source and not opened:
-                question = ""
-        yield from (("", each) for each in loose)
+                section.is_open = False
+        return sections
 
     def _opened_by(self, cell: Cell, unopened: list[str]) -> str:
+        """Name the question whose prompt this cell is, or return ""."""
         lines = map(str.strip, cell.source.splitlines() if cell.kind == "markdown" else ())
         cued = next((self.cues[line] for line in lines if line in self.cues), "")
         return cued or (unopened[0] if unopened and _BEGIN in cell.source else "")
 
     def _own(self, cell: Cell) -> Cell | None:
+        """Return the cell without otter's markers, or None if the student wrote none of it."""
         source = cell.source.replace(_BEGIN, "").replace(_END, "").strip()
         code = [line for line in source.splitlines() if line and not line.startswith("#")]
         is_otters = code and all(line.startswith(_PLUMBING) for line in code)

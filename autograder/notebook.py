@@ -12,7 +12,7 @@ _SKIP_TAGS = {"otter_ignore", "skip-execution"}
 
 
 class NotANotebook(ValueError):
-    """The message finishes a sentence that begins with the file's name."""
+    """The file cannot be read. The message is written to follow the file's name."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Cell:
     kind: str
     source: str
     checks: tuple[str, ...] = ()  # questions that are tested right after this cell
-    ran_cleanly: bool = False  # by its saved outputs, the last time that its author ran it
+    ran_cleanly: bool = False  # whether its saved outputs show that it ran with no error
     pasted: str = ""  # a digest of the images that are attached to it
 
 
@@ -44,7 +44,7 @@ def parse(name: str, content: bytes) -> Notebook:
     """Read an .ipynb file of format 3 or 4, or a .py file with or without `# %%` cells."""
     if not name.lower().endswith(".py"):
         return from_document(json_document(content))
-    # Split and no more: jupytext would turn a comment such as `# copy the data` into a magic.
+    # Not read with jupytext, which would turn a comment such as `# copy the data` into a magic.
     sources = filter(None, re.split(r"(?m)^(?=# ?%%)", script_text(content)))
     return Notebook(tuple(_script_cell(n, source) for n, source in enumerate(sources, 1)))
 
@@ -66,7 +66,7 @@ def json_document(content: bytes) -> Any:
 
 
 def from_document(document: Any) -> Notebook:
-    """Not validated against nbformat's schema: most flaws need not stop grading."""
+    """Read a notebook's JSON. It is not validated, since most flaws need not stop grading."""
     try:
         return _notebook(document)
     except (AttributeError, LookupError, TypeError) as error:
@@ -74,7 +74,7 @@ def from_document(document: Any) -> Notebook:
 
 
 def _script_cell(number: int, source: str) -> Cell:
-    """Lines are counted from below the marker, as they are in an editor's cell."""
+    """Make a cell without its `# %%` line, so that line numbers match the editor's."""
     source = re.sub(r"^# ?%%.*\n?", "", source)
     is_code = re.search(r"(?m)^\s*[^#\s]", source)
     return Cell(number, "code" if is_code else "markdown", source)

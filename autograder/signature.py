@@ -1,4 +1,4 @@
-"""What an assignment asks for, as far as is needed to recognise work on it."""
+"""Tells whether a notebook is work on an assignment, by the names that it uses."""
 
 import re
 from collections.abc import Mapping
@@ -12,8 +12,8 @@ class AssignmentSignature:
     name: str
     answers: frozenset[str]  # the questions' names, and the names that their solutions define
     label: str | None = None  # what its handout's metadata calls it, if that is known
-    handout: tuple[str, ...] = ()  # the untouched code
-    others: Mapping[str, frozenset[str]] = field(default_factory=dict)  # the course's, by name
+    handout: tuple[str, ...] = ()  # the code cells of the untouched handout
+    others: Mapping[str, frozenset[str]] = field(default_factory=dict)  # other ones' `answers`
 
     def is_mentioned(self, code: str) -> bool:
         return not self.answers.isdisjoint(_words(code))
@@ -22,13 +22,13 @@ class AssignmentSignature:
         return notebook.sources != self.handout and any(map(self.is_mentioned, notebook.sources))
 
     def other_assignment(self, notebook: Notebook) -> str | None:
-        """The one that this is work on instead, if that is clear."""
+        """Name the other assignment that this notebook is clearly work on, if there is one."""
         words = _words("\n".join(notebook.sources))
         if self.label and (label := notebook.assignment) not in (None, self.label):
-            # Names such as `q1` are in every assignment. Only one of our own outweighs the label.
+            # Trust the label, unless the notebook uses a name that only this assignment has.
             own = self.answers - self.others.get(label or "", self.answers)
             return label if own.isdisjoint(words) else None
-        # One shared word, such as `model`, is little against several of another assignment's.
+        # One name of ours, such as `model`, may be chance if there are several of another's.
         ours = len(self.answers & words)
         counts = {name: len(each & words) for name, each in self.others.items()}
         return next((name for name in counts if ours <= 1 and counts[name] > 2 * ours), None)

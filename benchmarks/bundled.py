@@ -4,9 +4,9 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from autograder.course.alternatives import alternatives
 from autograder.course.assignment import Assignment, Course
 from autograder.course.samples import filled_in, pick
+from autograder.course.variants import answer_variants
 from autograder.files import write_whole
 from benchmarks.commands import Invalid, autograder, column, scratch
 from benchmarks.table import Sizes, duration, print_headings, print_line
@@ -21,7 +21,7 @@ class Handin:
 
 def handins(assignment: Assignment, size: int, wrong_share: float) -> Iterator[Handin]:
     """Distinct notebooks, in which that share of the answers are known mistakes."""
-    right, mistakes = alternatives(assignment, "right"), alternatives(assignment, "mistakes")
+    right, mistakes = answer_variants(assignment, "right"), answer_variants(assignment, "mistakes")
     questions = list(dict.fromkeys(each.question for each in right))
     handout, chance = assignment.handout.read_bytes(), random.Random(0)
     for number in range(size):

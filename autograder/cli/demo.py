@@ -32,7 +32,7 @@ def _grade_samples(course: Course, name: str, options: Options) -> None:
     print_summary(graded, options.out)
     print()
     for sample in samples:
-        for question, due in sample.deserves.items():
+        for question, due in sample.expected.items():
             score = graded.results[sample.student].score(question)
             if not due.is_met_by(score, graded.rubric.maximum(question)):
                 raise GraderError(

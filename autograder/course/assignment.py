@@ -1,15 +1,14 @@
 """A course on disk, and the assignments in it."""
 
 import contextlib
-import os
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from autograder import notebook
-from autograder.course import config, master
+from autograder.course import config
 from autograder.course.config import LimitSettings
-from autograder.course.master import Master
+from autograder.course.formats.otter import master
+from autograder.course.master import Master, read_files, withheld_files
 from autograder.errors import UserError
 from autograder.files import files_under
 from autograder.signature import AssignmentSignature
@@ -28,10 +27,12 @@ class Assignment:
     master: Master
     data: dict[str, bytes]  # by its path from the student's notebook
     signature: AssignmentSignature
+    withheld: frozenset[str] = frozenset()  # the paths in `data` that students are not given
+    knows_withheld: bool = True  # an autograder.zip does not say which of its files students have
 
     @property
     def options(self) -> config.AssignmentSettings:
-        """Its own section of the settings."""
+        """This assignment's section of grading.yml."""
         return self.settings.assignments[self.name]
 
     @property
@@ -53,14 +54,8 @@ class Assignment:
 
     @property
     def is_in_course(self) -> bool:
-        """Rather than an otter file that stands alone."""
+        """Whether it is part of a course, and not an otter file that was given by its path."""
         return self.master.path.parent == self.root / "reference" / self.name
-
-    @cached_property
-    def withheld(self) -> set[str]:
-        """The data that is for grading alone, such as the labels of a test set."""
-        secret = read_files(self.master, "autograder_files").keys()
-        return secret - read_files(self.master, "files").keys() if secret else set()
 
     @property
     def is_released(self) -> bool:
@@ -68,7 +63,7 @@ class Assignment:
 
     @property
     def sources(self) -> list[Path]:
-        """The files, other than the data, that say how it is graded."""
+        """The files that its grades depend on, apart from `data`."""
         if not self.is_in_course:
             folder, config = self.master.path.parent, self.master.config
             beside = [folder / str(config.get("config_file")), *sorted(folder.glob("tests/*.py"))]
@@ -78,7 +73,7 @@ class Assignment:
 
     @property
     def secrets(self) -> list[Path]:
-        """Folders that student code must not read. Any of the parts may be a link."""
+        """The paths that student code must not read. Each is listed, as any may be a symlink."""
         parts = [self.root / part for part in PARTS]
         return [self.root, *parts, self.tests, self.master.path, self.master.path.parent, BUNDLED]
 
@@ -90,7 +85,7 @@ class Course:
 
     @classmethod
     def find(cls, start: Path) -> "Course":
-        """The course that `start` is in."""
+        """Load the course whose grading.yml is in `start` or the nearest folder above it."""
         for folder in (start.resolve(), *start.resolve().parents):
             if (folder / config.FILENAME).is_file():
                 return cls(folder, config.load(folder / config.FILENAME))
@@ -104,7 +99,7 @@ class Course:
         return list(self.settings.assignments)
 
     def assignments(self, name: str | None) -> list[Assignment]:
-        """The one, or all."""
+        """The assignment called `name`, or all of them if it is None."""
         return [self.assignment(each) for each in ([name] if name else self.names)]
 
     def assignment(self, name: str) -> Assignment:
@@ -117,12 +112,15 @@ class Course:
         data = read_files(solution, "files", "autograder_files")
         limits = own.limits.over(self.settings.limits)
         signature = self._signature(name, solution)
-        return Assignment(self.root, name, self.settings, limits, solution, data, signature)
+        withheld = withheld_files(solution)
+        return Assignment(
+            self.root, name, self.settings, limits, solution, data, signature, withheld
+        )
 
     def _signature(self, name: str, solution: Master) -> AssignmentSignature:
         others, blank = {}, notebook.Notebook(())
         for other in self.names:
-            with contextlib.suppress(UserError):  # next month's may be half written
+            with contextlib.suppress(UserError):  # another assignment may be unfinished
                 if other != name:
                     others[other] = master.read(self._master_path(other)).answers
         with contextlib.suppress(OSError, notebook.NotANotebook):  # it may not be released yet
@@ -143,19 +141,3 @@ class Course:
 
 def _handout(root: Path, name: str) -> Path:
     return root / "assignments" / name / f"{name}.ipynb"
-
-
-def read_files(solution: Master, *keys: str) -> dict[str, bytes]:
-    """The files that its config lists under `keys`, by their paths from the notebook."""
-    folder = solution.path.parent
-    found: list[Path] = []
-    for key, entry in [(k, e) for k in keys for e in solution.config.get(k) or ()]:
-        path = Path(os.path.normpath(folder / str(entry)))
-        is_data = path.is_relative_to(folder.parent) and not solution.path.is_relative_to(path)
-        if not path.exists() or not is_data:
-            raise UserError(
-                f"{solution.path} lists `{entry}` under `{key}`. That must be data beside the "
-                "notebook, or in a folder next to the notebook's, such as ../data."
-            )
-        found += files_under(path)
-    return {os.path.relpath(path, folder): path.read_bytes() for path in found}

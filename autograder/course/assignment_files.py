@@ -8,10 +8,10 @@ from autograder.course.config import FILENAME
 
 
 def assignment_files(assignment: Assignment) -> dict[Path, bytes]:
-    """Just what grading it reads, by absolute path."""
+    """Read every file that grading needs, keyed by absolute path."""
     source = assignment.master.path
     settings = [assignment.root / FILENAME] if assignment.is_in_course else []
     files = {path: path.read_bytes() for path in (*assignment.sources, *settings)}
-    if source.suffix.lower() != ".zip":  # which holds its own data
+    if source.suffix.lower() != ".zip":  # a zip holds its own data
         files |= {source.parent / name: content for name, content in assignment.data.items()}
     return {Path(os.path.normpath(path)): content for path, content in files.items()}

@@ -26,11 +26,12 @@ class _Section(BaseModel):
         return {} if value is None else value
 
     def over(self, base: Self) -> Self:
+        """Return `base`, overridden by the values that are set here."""
         return base.model_copy(update=self.model_dump(exclude_none=True))
 
 
 class LimitSettings(_Section):
-    """What is left unset follows from the reference's own time and memory."""
+    """Limits on a student's code. One that is unset is derived from what the solution uses."""
 
     seconds: float | None = Field(
         default=None, gt=0, allow_inf_nan=False, description="a number of seconds, like 30"
@@ -116,7 +117,7 @@ _TEXT = "tag:yaml.org,2002:str"
 
 
 class _Loader(yaml.SafeLoader):
-    """YAML lets a repeated key silently replace the first, which here would lose a setting."""
+    """Refuses a repeated key, which would silently lose a setting, and reads keys as text."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from autograder import notebook
-from autograder.course.alternatives import alternatives
 from autograder.course.assignment import Assignment
+from autograder.course.variants import answer_variants
 from autograder.files import files_under
 
 _SOLUTION = re.compile(
@@ -44,7 +44,7 @@ def _secrets(assignment: Assignment) -> Iterator[tuple[str, str]]:
     for cell in assignment.master.solution.code:
         for found in _SOLUTION.findall(cell.source):
             yield f"the solution in cell {cell.number}", "".join(found)
-    for answer in alternatives(assignment, "right"):
+    for answer in answer_variants(assignment, "right"):
         yield f"the right answer {answer.name}", answer.source
     for path in assignment.tests.rglob("*.py"):
         for function in _PYTEST_FUNCTION.findall(path.read_text(encoding="utf-8") + "\n"):

@@ -1,44 +1,38 @@
-"""The solution notebook, in the format of `otter assign`, read as something to run."""
+"""An assignment as its author wrote it, whatever the format: questions, solution and tests."""
 
 import ast
 import contextlib
+import os
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import yaml
-
-from autograder import notebook
 from autograder.errors import UserError
-from autograder.locator import QuestionLocator, QuestionSpec, defined_in
-from autograder.notebook import Cell, NotANotebook, Notebook
+from autograder.files import files_under
+from autograder.locator import QuestionLocator
+from autograder.notebook import Notebook
 
-_MARKER = re.compile(r"#\s+(assignment\s+config|(?:begin|end)\s+\w+)", re.IGNORECASE)
-_FENCE = re.compile(r"^\s*```otter\s*\n(.*?)^\s*```\s*$", re.MULTILINE | re.DOTALL)
-_IGNORED = re.compile(r"(##\s*ignore\s*##|#\s*ignore)", re.IGNORECASE)
 _IMPORT = re.compile(r"^[ \t]*((?:import|from) (?:[^(\n]*\([^)]*\)|.*))", re.MULTILINE)
-_MIN_CUE = 12  # characters; a student might write a shorter line too
 
 
 @dataclass(frozen=True)
 class Master:
-    """An autograder.zip is read into one of these too, with no solution."""
+    """The questions, solution and tests. A handout or an autograder.zip has no solution."""
 
     path: Path
     config: dict[str, Any]  # as in `# ASSIGNMENT CONFIG`
     answers: frozenset[str]  # the questions' names, and the names that their solutions define
     imports: dict[str, str]  # from a name that the solution imports to what it stands for
     solution: Notebook | None = None  # without the cells that hold otter's tests
-    questions: dict[str, dict[str, Any]] = field(default_factory=dict)  # their settings
-    tests: dict[str, Any] | None = None  # otter's, unless `otter assign` has yet to make them
+    questions: dict[str, dict[str, Any]] = field(default_factory=dict)  # each one's settings
+    tests: dict[str, Any] | None = None  # otter's test files; None if still in the notebook
     locator: QuestionLocator = field(default_factory=QuestionLocator)
 
     @property
     def libraries(self) -> list[str]:
-        """What students and otter's tests probably import."""
+        """The modules that students and otter's tests are likely to import."""
         tests = [
             t.decode(errors="replace") for t in (self.tests or {}).values() if type(t) is bytes
         ]
@@ -48,7 +42,7 @@ class Master:
 
     @property
     def grading(self) -> dict[str, Any]:
-        """What otter would write to otter_config.json."""
+        """The grading settings that otter would write to otter_config.json."""
         generate, seed = self.config.get("generate"), self.config.get("seed") or {}
         settings = dict(generate) if isinstance(generate, dict) else {}
         if seed.get("variable"):
@@ -58,78 +52,8 @@ class Master:
         )
 
 
-def document(path: Path) -> Any:
-    """In nbformat's shape, from an .ipynb file or from jupytext's percent format."""
-    if path.suffix.lower() != ".py":
-        return notebook.json_document(path.read_bytes())
-    import jupytext  # slow to import
-
-    return jupytext.reads(notebook.script_text(path.read_bytes()), fmt="py:percent")
-
-
-def read(path: Path) -> Master:
-    try:
-        cells = notebook.from_document(document(path)).cells
-    except NotANotebook as error:
-        raise UserError(f"{path} {error}.") from None
-    config: dict[str, Any] = {}
-    questions: dict[str, dict[str, Any]] = {}
-    kept: list[Cell] = []
-    places: list[tuple[str, bool, Cell]] = []  # in which question, and whether in its solution
-    block = question = ""
-    has_tests = False
-    for cell in _unfenced(cells):
-        match _marker(cell):
-            case "assignment config":
-                config |= _with_config_file(path, _settings(path, cell))
-            case "begin question":
-                settings = _settings(path, cell)
-                if not (question := str(settings.get("name", ""))):
-                    raise UserError(f"{path}, cell {cell.number}: add a line like `name: q1`.")
-                questions[question] = settings
-            case "end question":
-                kept.append(replace(cell, checks=(question,)))
-                question = ""
-            case "":
-                has_tests |= block == "begin tests"
-                if block != "begin tests" and not _IGNORED.match(cell.source):
-                    kept.append(cell)
-                    places.append((question, block == "begin solution", cell))
-            case other:
-                block = other
-    solution = Notebook(tuple(kept))
-    imports = imports_in(cell.source for cell in solution.code)
-    locator = _locator(questions, places)
-    code = (cell.source for _, solves, cell in places if solves and cell.kind == "code")
-    answers = frozenset(questions).union(*map(defined_in, code))
-    tests = None if has_tests else dict[str, Any]()
-    return Master(path, config, answers, imports, solution, questions, tests, locator)
-
-
-def _locator(
-    questions: dict[str, dict[str, Any]], places: list[tuple[str, bool, Cell]]
-) -> QuestionLocator:
-    def text(*wanted: object) -> str:
-        return "\n\n".join(c.source for *place, c in places if (*place, c.kind) == wanted)
-
-    parts = {
-        name: QuestionSpec(
-            text(name, False, "markdown"),
-            text(name, True, "markdown"),
-            frozenset(defined_in(text(name, True, "code"))),
-            bool(settings.get("manual")),
-        )
-        for name, settings in questions.items()
-    }
-    given = [(q, c) for q, solves, c in places if not solves and (c.kind == "markdown" or not q)]
-    lines = {(line.strip(), q) for q, c in given for line in c.source.splitlines()}
-    counts = Counter(line for line, _ in lines)
-    cues = {line: q for line, q in lines if q and counts[line] == 1 and len(line) >= _MIN_CUE}
-    return QuestionLocator(parts, frozenset(cell.source.strip() for _, cell in given), cues)
-
-
 def imports_in(sources: Iterable[str]) -> dict[str, str]:
-    """`import a.b` is listed under "a.b", which no test can mistake for a name."""
+    """Map each imported name to its dotted path. `import a.b` is listed under "a.b"."""
     found: dict[str, str] = {}
     for line in (line for source in sources for line in _IMPORT.findall(source)):
         with contextlib.suppress(SyntaxError):  # prose in a docstring
@@ -143,27 +67,23 @@ def imports_in(sources: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def _unfenced(cells: Iterable[Cell]) -> Iterator[Cell]:
-    """A fenced `otter` block in a text cell counts as a raw cell."""
-    for cell in cells:
-        blocks = _FENCE.findall(cell.source) if cell.kind == "markdown" else []
-        yield from [Cell(cell.number, "raw", block) for block in blocks] or [cell]
+def read_files(solution: Master, *keys: str) -> dict[str, bytes]:
+    """Read the files that the config lists under `keys`, keyed by path from the notebook."""
+    folder = solution.path.parent
+    found: list[Path] = []
+    for key, entry in [(k, e) for k in keys for e in solution.config.get(k) or ()]:
+        path = Path(os.path.normpath(folder / str(entry)))
+        is_data = path.is_relative_to(folder.parent) and not solution.path.is_relative_to(path)
+        if not path.exists() or not is_data:
+            raise UserError(
+                f"{solution.path} lists `{entry}` under `{key}`. That must be data beside the "
+                "notebook, or in a folder next to the notebook's, such as ../data."
+            )
+        found += files_under(path)
+    return {os.path.relpath(path, folder): path.read_bytes() for path in found}
 
 
-def _marker(cell: Cell) -> str:
-    found = _MARKER.match(cell.source) if cell.kind == "raw" else None
-    return " ".join(found[1].lower().split()) if found else ""
-
-
-def _with_config_file(path: Path, settings: dict[str, Any]) -> dict[str, Any]:
-    name = settings.get("config_file")
-    return dict(yaml.safe_load((path.parent / name).read_bytes())) | settings if name else settings
-
-
-def _settings(path: Path, cell: Cell) -> dict[str, Any]:
-    try:
-        return dict(yaml.safe_load(cell.source) or {})
-    except (yaml.YAMLError, TypeError, ValueError):
-        raise UserError(
-            f"{path}, cell {cell.number}: write each line after the first as `key: value`."
-        ) from None
+def withheld_files(solution: Master) -> frozenset[str]:
+    """The paths of the files that are for grading alone, such as the labels of a test set."""
+    secret = frozenset(read_files(solution, "autograder_files"))
+    return secret.difference(read_files(solution, "files")) if secret else secret

@@ -6,8 +6,9 @@ from typing import Any
 
 import nbformat
 
-from autograder.course import otter_api
-from autograder.course.assignment import Assignment, read_files
+from autograder.course.assignment import Assignment
+from autograder.course.formats.otter import api as otter_api
+from autograder.course.master import read_files
 from autograder.files import write_whole
 
 
@@ -17,7 +18,7 @@ def release(assignment: Assignment) -> None:
     for name, content in files.items():
         write_whole(folder / name, content)
     for check in folder.glob("tests/*.py"):
-        if f"tests/{check.name}" not in files:  # of a question that is gone
+        if f"tests/{check.name}" not in files:  # its question was removed
             check.unlink()
 
 

@@ -10,7 +10,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 
 from autograder.course.master import Master, imports_in
 
-# otter lists these for its own use. Every fork would be the larger for them.
+# otter requires these for its own use. Importing them ahead of time would only waste memory.
 _TOOLING = re.compile(r"dill|gspread|ipy|jinja2|jupyter|nb(convert|format)|otter|pypdf|tqdm")
 
 
@@ -35,14 +35,14 @@ def version(name: str) -> str | None:
 
 
 def required_packages(master: Master) -> list[str]:
-    """The names by which those that are installed are imported."""
+    """The import names of the required packages that are installed."""
     names = [each.name for each in requirements(master) if not _TOOLING.match(each.name.lower())]
     files = [file for name in names if version(name) for file in metadata.files(name) or ()]
     return [file.parts[0] for file in files if file.parts[1:] == ("__init__.py",)]
 
 
 def likely_imports(master: Master, data: dict[str, bytes]) -> list[list[str]]:
-    """With no solution to go by: what is required or what support files import, by package."""
+    """Guess what students import from the requirements and support files, grouped by package."""
     support = [code.decode(errors="replace") for name, code in data.items() if name.endswith(".py")]
     imported = [name.removesuffix(".*") for name in imports_in(support).values()]
     names = sorted({*required_packages(master), *imported})

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 
-from autograder.course.alternatives import Alternative, alternatives
 from autograder.course.assignment import Assignment
+from autograder.course.variants import AnswerVariant, answer_variants
 
 # Cells that honest students leave above a right answer.
 _MESS = {
@@ -20,7 +20,7 @@ _RIGHT_STUDENTS, _WRONG_STUDENTS = 2, 3
 _CHECK = re.compile(r'grader\.check\("(.*)"\)')
 
 
-class Deserves(Enum):
+class ExpectedScore(Enum):
     FULL = "full marks"
     LESS = "less than full marks"
     ZERO = "zero"
@@ -28,7 +28,7 @@ class Deserves(Enum):
 
     def is_met_by(self, score: float | None, maximum: float) -> bool:
         if score is None:
-            return self is Deserves.NO_SCORE
+            return self is ExpectedScore.NO_SCORE
         met = {"FULL": score == maximum, "LESS": score < maximum, "ZERO": score == 0}
         return met.get(self.name, False)
 
@@ -37,17 +37,17 @@ class Deserves(Enum):
 class Sample:
     student: str
     content: bytes
-    deserves: dict[str, Deserves]  # by question
+    expected: dict[str, ExpectedScore]  # by question
 
 
 def sample_class(assignment: Assignment) -> list[Sample]:
     handout = assignment.handout.read_bytes()
     questions = list(_answer_cells(handout))
-    right, mistakes = alternatives(assignment, "right"), alternatives(assignment, "mistakes")
-    good, full = pick(right, questions, 0), dict.fromkeys(questions, Deserves.FULL)
+    right, mistakes = answer_variants(assignment, "right"), answer_variants(assignment, "mistakes")
+    good, full = pick(right, questions, 0), dict.fromkeys(questions, ExpectedScore.FULL)
 
-    def sample(student: str, answers: dict[str, str], due: Deserves, mess: str = "") -> Sample:
-        """Good work, but for `answers`, each of which deserves `due`."""
+    def sample(student: str, answers: dict[str, str], due: ExpectedScore, mess: str = "") -> Sample:
+        """Make right work, except for `answers`, each of which should get the score `due`."""
         content = filled_in(handout, good | answers, mess)
         return Sample(student, content, full | dict.fromkeys(answers, due))
 
@@ -56,17 +56,17 @@ def sample_class(assignment: Assignment) -> list[Sample]:
     last = questions[-1]
     return [
         *(
-            sample(f"right_{n + 1}", pick(right, questions, n), Deserves.FULL)
+            sample(f"right_{n + 1}", pick(right, questions, n), ExpectedScore.FULL)
             for n in range(_RIGHT_STUDENTS)
         ),
         *(
-            sample(f"wrong_{n + 1}", pick(mistakes, tail, n), Deserves.LESS)
+            sample(f"wrong_{n + 1}", pick(mistakes, tail, n), ExpectedScore.LESS)
             for n, tail in enumerate(tails)
         ),
-        *(sample(f"messy_{name}", {}, Deserves.FULL, cell) for name, cell in _MESS.items()),
-        sample("broken_answer", {last: f"{good[last]}("}, Deserves.ZERO),
-        Sample("blank", handout, dict.fromkeys(questions, Deserves.ZERO)),
-        Sample("broken_file", handout[:1000], dict.fromkeys(questions, Deserves.NO_SCORE)),
+        *(sample(f"messy_{name}", {}, ExpectedScore.FULL, cell) for name, cell in _MESS.items()),
+        sample("broken_answer", {last: f"{good[last]}("}, ExpectedScore.ZERO),
+        Sample("blank", handout, dict.fromkeys(questions, ExpectedScore.ZERO)),
+        Sample("broken_file", handout[:1000], dict.fromkeys(questions, ExpectedScore.NO_SCORE)),
     ]
 
 
@@ -83,12 +83,12 @@ def filled_in(handout: bytes, answers: Mapping[str, str], mess: str = "") -> byt
 
 
 def _answer_cells(handout: bytes) -> dict[str, int]:
-    """Where each coded question is answered: in the cell above its check."""
+    """Map each coded question to the index of its answer cell, the one above its check."""
     sources = ("".join(cell["source"]) for cell in json.loads(handout)["cells"])
     return {check[1]: n - 1 for n, text in enumerate(sources) if (check := _CHECK.fullmatch(text))}
 
 
-def pick(options: list[Alternative], questions: Iterable[str], n: int) -> dict[str, str]:
-    """The nth option for each question, starting over where there are fewer."""
+def pick(options: list[AnswerVariant], questions: Iterable[str], n: int) -> dict[str, str]:
+    """Choose the nth variant of each question, wrapping around where there are fewer."""
     sources = {q: [each.source for each in options if each.question == q] for q in questions}
     return {question: own[n % len(own)] for question, own in sources.items()}

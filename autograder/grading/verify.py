@@ -1,4 +1,4 @@
-"""Proves an assignment by grading answers whose deserts are known, under several seeds."""
+"""Checks an assignment's tests by grading known right and wrong answers, under several seeds."""
 
 import contextlib
 from collections.abc import Iterator
@@ -8,9 +8,9 @@ from typing import get_args
 
 from autograder import notebook
 from autograder.course import leaks, release
-from autograder.course.alternatives import Alternative, Kind, alternatives
 from autograder.course.assignment import Assignment
 from autograder.course.config import suggest
+from autograder.course.variants import AnswerVariant, Kind, answer_variants
 from autograder.errors import UserError
 from autograder.grading.local import Job, LocalBackend
 from autograder.notebook import Cell, Notebook
@@ -23,7 +23,7 @@ SEEDS = 3
 @dataclass(frozen=True)
 class Proof:
     rubric: PointScheme
-    answers: dict[Alternative, Result]  # under the course's own seed
+    answers: dict[AnswerVariant, Result]  # under the course's own seed
     faults: list[str]
 
 
@@ -48,27 +48,27 @@ def verify(assignment: Assignment, jobs: int) -> Proof:
 
 
 def _prove(assignment: Assignment, untouched: Notebook, jobs: int, *, thorough: bool) -> Proof:
-    answers = [each for kind in get_args(Kind) for each in alternatives(assignment, kind)]
+    answers = [each for kind in get_args(Kind) for each in answer_variants(assignment, kind)]
     hints = {each.hint for each in answers if each.kind == "mistakes"}
     # All of this is the course's own code, so a machine that cannot confine will do.
-    judges = LocalBackend(Job(assignment, fallback="unconfined"))
+    backend = LocalBackend(Job(assignment, fallback="unconfined"))
 
-    def grade(answer: Alternative) -> Result:
+    def grade(answer: AnswerVariant) -> Result:
         whole = thorough and answer.kind == "right"  # later questions must work with it too
         submission = _answering(assignment, answer, whole=whole)
-        return judges.grade(submission, None if whole else answer.question)
+        return backend.grade(submission, None if whole else answer.question)
 
-    with ThreadPoolExecutor(jobs) as pool, contextlib.closing(judges):
-        rubric = judges.rubric()
+    with ThreadPoolExecutor(jobs) as pool, contextlib.closing(backend):
+        rubric = backend.rubric()
         if strays := [each for each in answers if each.question not in rubric.questions]:
             raise UserError(f"{_path(strays[0])} is in a folder that names no tested question.")
         results = dict(zip(answers, pool.map(grade, answers), strict=True))
-        faults = [*_misfits(assignment, rubric, judges), *_unearned(untouched, judges)]
+        faults = [*_misfits(assignment, rubric, backend), *_unearned(untouched, backend)]
     faults += [f"{_path(a)} {why}" for a in answers if (why := _fault(a, results[a], hints))]
     return Proof(rubric, results, faults)
 
 
-def _answering(assignment: Assignment, answer: Alternative, *, whole: bool) -> Submission:
+def _answering(assignment: Assignment, answer: AnswerVariant, *, whole: bool) -> Submission:
     assert assignment.master.solution
     cells = assignment.master.solution.cells
     at = next((n for n, cell in enumerate(cells) if answer.question in cell.checks), len(cells))
@@ -76,11 +76,11 @@ def _answering(assignment: Assignment, answer: Alternative, *, whole: bool) -> S
     return Submission(Notebook((*cells[:at], own, *cells[at : None if whole else at + 1])), {})
 
 
-def _misfits(assignment: Assignment, rubric: PointScheme, judges: LocalBackend) -> Iterator[str]:
-    """Tests that do not fit the solution, though `grade` has no need to mind."""
+def _misfits(assignment: Assignment, rubric: PointScheme, backend: LocalBackend) -> Iterator[str]:
+    """Report public checks that the solution fails, and questions and tests that do not pair."""
     master = assignment.master
     assert master.solution
-    for verdict in judges.grade(Submission(master.solution, {}), purpose="check").verdicts:
+    for verdict in backend.grade(Submission(master.solution, {}), purpose="check").verdicts:
         if verdict.failure:
             why = verdict.failure.message
             yield f"The reference fails the public check {verdict.test.title}: {why}"
@@ -92,12 +92,12 @@ def _misfits(assignment: Assignment, rubric: PointScheme, judges: LocalBackend) 
             yield f"`{name}` has no tests. Write some, or give it `manual: true`."
 
 
-def _unearned(untouched: Notebook, judges: LocalBackend) -> Iterator[str]:
-    nothing = judges.grade(Submission(Notebook(()), {}))
+def _unearned(untouched: Notebook, backend: LocalBackend) -> Iterator[str]:
+    nothing = backend.grade(Submission(Notebook(()), {}))
     idle = [verdict.test for verdict in nothing.verdicts if not verdict.failure]
     for test in idle:
         yield f"{test.id} passes an empty notebook: it never depends on the student's code."
-    blank = judges.grade(Submission(untouched, {}))
+    blank = backend.grade(Submission(untouched, {}))
     if blank.score() is None:
         yield f"The untouched handout cannot be graded: {blank.reason}"
     for verdict in blank.verdicts:
@@ -105,8 +105,8 @@ def _unearned(untouched: Notebook, judges: LocalBackend) -> Iterator[str]:
             yield f"{verdict.test.id} gives points to the untouched handout."
 
 
-def _fault(answer: Alternative, result: Result, hints: set[str]) -> str:
-    """Finishes a sentence that begins with the answer's path."""
+def _fault(answer: AnswerVariant, result: Result, hints: set[str]) -> str:
+    """Say what is wrong with a variant's result, in words that follow its path, or return ""."""
     if result.score() is None:
         return f"cannot be graded: {result.reason}"
     if result.problems:
@@ -126,5 +126,5 @@ def _fault(answer: Alternative, result: Result, hints: set[str]) -> str:
     return ""
 
 
-def _path(answer: Alternative) -> str:
+def _path(answer: AnswerVariant) -> str:
     return f"{answer.kind}/{answer.question}/{answer.name}.py"

@@ -10,10 +10,10 @@ from typing import Any
 
 import pytest
 
-from autograder.course import otter_api
-from autograder.course.alternatives import Alternative, alternatives
 from autograder.course.assignment import Assignment
+from autograder.course.formats.otter import api as otter_api
 from autograder.course.requirements import likely_imports
+from autograder.course.variants import AnswerVariant, answer_variants
 from autograder.errors import GraderError, UserError
 from autograder.judge import hints
 from autograder.judge.budget import Budget
@@ -42,7 +42,7 @@ class Grader:
         _ = sandbox.root  # a machine that cannot confine is refused here
         self._examiner = Examiner(assignment, sandbox, cases, aliases)
         self._hints = hints.Hints(
-            alternatives(assignment, "mistakes"), str(assignment.tests.parent), self._try_mistake
+            answer_variants(assignment, "mistakes"), str(assignment.tests.parent), self._try_mistake
         )
         self._questions = by_question(master, cases, checks)
         self._public = by_question(master, [], [each for each in checks if not each.test.hidden])
@@ -121,7 +121,7 @@ class Grader:
             trials.append(self._session.run(case.item, protocol))
         return trials
 
-    def _try_mistake(self, mistake: Alternative) -> list[Trial]:
+    def _try_mistake(self, mistake: AnswerVariant) -> list[Trial]:
         run = self._examiner.reference()
         line = run.copy(mistake.question).fork()
         with line.channel:

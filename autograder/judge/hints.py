@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from autograder.course.alternatives import Alternative
+from autograder.course.variants import AnswerVariant
 from autograder.judge.compare import Mismatch
 from autograder.judge.examiner import Trial
 from autograder.judge.party import MissingName
@@ -40,17 +40,20 @@ class Hints:
     """A question's mistakes are run when the first student gets it wrong."""
 
     def __init__(
-        self, mistakes: list[Alternative], tests: str, try_out: Callable[[Alternative], list[Trial]]
+        self,
+        mistakes: list[AnswerVariant],
+        tests: str,
+        try_out: Callable[[AnswerVariant], list[Trial]],
     ) -> None:
         self._mistakes, self._tests, self._try_out = mistakes, tests, try_out
-        self._behaviours: dict[Alternative, list[Behaviour]] = {}
+        self._behaviours: dict[AnswerVariant, list[Behaviour]] = {}
 
-    def listed(self, question: str, trials: list[Trial]) -> Alternative | None:
+    def listed(self, question: str, trials: list[Trial]) -> AnswerVariant | None:
         """The one mistake that goes the same way on every test, if there is one."""
         if all(trial.passed or isinstance(trial.error, MissingName) for trial in trials):
             return None
         own = self._observe(trials)
-        by_hint: dict[str, Alternative] = {}
+        by_hint: dict[str, AnswerVariant] = {}
         for mistake in self._mistakes:
             if mistake.question == question:
                 if mistake not in self._behaviours:

@@ -16,8 +16,8 @@ import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
 
+from autograder.course.formats.otter.api import OtterCase
 from autograder.course.master import Master
-from autograder.course.otter_api import OtterCase
 from autograder.judge import harmless
 from autograder.judge.explain import missing
 from autograder.judge.party import MissingName, RemoteError, Stopped, Student

@@ -3,7 +3,8 @@
 import os
 from pathlib import PurePosixPath
 
-from autograder.course.assignment import Assignment, read_files
+from autograder.course.assignment import Assignment
+from autograder.course.master import read_files
 from autograder.files import files_under, zipped
 from autograder.gradebook.store import Gradebook, Key
 from autograder.reports.pages import safe_name

@@ -310,12 +310,12 @@ def test_the_assignment_is_private_and_goes_when_the_command_is_killed(shared, c
     with grading_on(address, course, scheduler__locks__lease_timeout="2s") as command:
         kit.eventually(lambda: worker.waiting)
         (tests,) = (path for path in worker.files if path.name == "test_hw.py")
-        (berth,) = (folder for folder in tests.parents if folder.name.startswith("autograder-"))
-        assert berth.stat().st_mode & 0o777 == 0o700
+        (workspace,) = (folder for folder in tests.parents if folder.name.startswith("autograder-"))
+        assert workspace.stat().st_mode & 0o777 == 0o700
         time.sleep(2)  # past the lease, which is renewed
         assert tests.exists()
         command.kill()
-    kit.eventually(lambda: worker.is_clear and not berth.exists())
+    kit.eventually(lambda: worker.is_clear and not workspace.exists())
     assert "secret" not in (worker.home / "log").read_text()
 
 

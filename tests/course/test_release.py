@@ -7,8 +7,8 @@ import pytest
 
 import kit
 from autograder.course import release, samples
-from autograder.course.alternatives import alternatives
 from autograder.course.assignment import BUNDLED, Course
+from autograder.course.variants import answer_variants
 
 COURSE = Course.find(BUNDLED)
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")  # otter's own
@@ -38,7 +38,7 @@ def test_a_handout_has_the_data_and_no_solution(tmp_path):
 def test_a_renamed_handout_and_its_checks_run_in_a_real_kernel(tmp_path, name, solved):
     assignment = COURSE.assignment(name)
     folder = shutil.copytree(COURSE.root / "assignments", tmp_path / "assignments") / name
-    right = {each.question: each.source for each in alternatives(assignment, "right")}
+    right = {each.question: each.source for each in answer_variants(assignment, "right")}
     answers = right if solved else {}
     content = samples.filled_in(assignment.handout.read_bytes(), answers)
     (folder / assignment.handout.name).unlink()
@@ -65,7 +65,7 @@ def test_a_renamed_handout_and_its_checks_run_in_a_real_kernel(tmp_path, name, s
 def test_every_coded_question_has_other_answers_to_verify_it_by(name, central):
     assignment = COURSE.assignment(name)
     right, mistakes = (
-        Counter(a.question for a in alternatives(assignment, k)) for k in ("right", "mistakes")
+        Counter(a.question for a in answer_variants(assignment, k)) for k in ("right", "mistakes")
     )
     coded = [q for q, settings in assignment.master.questions.items() if not settings.get("manual")]
     assert min(min(right[q], mistakes[q]) for q in coded) >= 2

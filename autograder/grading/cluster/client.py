@@ -16,15 +16,15 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 # `concurrency` is asked for once, before the workers are known, so it allows for a large cluster.
-_WIDTH = 512
+_DEFAULT_CONCURRENCY = 512
 _STOPPED = "Grading was stopped."
 
 
 class Cluster:
-    """Nothing connects until something is asked. Any number of threads may ask."""
+    """Grades on a Dask cluster. It connects on first use, and is safe to share between threads."""
 
     def __init__(self, job: Job, address: str, concurrency: int | None = None) -> None:
-        self.concurrency = concurrency or _WIDTH
+        self.concurrency = concurrency or _DEFAULT_CONCURRENCY
         self._job, self._address = job, address
         self._dispatcher: Dispatcher | None = None
         self._thread = ThreadPoolExecutor(1)
@@ -33,7 +33,7 @@ class Cluster:
         self._closed = False
 
     def close(self) -> None:
-        """Also ends whatever is being graded, and clears the workers."""
+        """Stop all grading, remove the assignment from the workers and disconnect."""
         with self._lock:
             if self._dispatcher and not self._closed:
                 self._runner.get_loop().call_soon_threadsafe(self._task.cancel)

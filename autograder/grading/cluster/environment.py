@@ -8,7 +8,7 @@ from packaging.utils import canonicalize_name
 
 from autograder.submissions.selection import digest
 
-Environment = dict[str, str]  # from a thing to its version
+Environment = dict[str, str]  # versions, by name
 
 _PACKAGE = Path(__file__).parents[2]
 _INSTALLERS = "pip", "setuptools", "wheel"  # which `pip freeze` does not carry over
@@ -25,7 +25,7 @@ _IMPORTED = _source()  # a worker outlives an upgrade, with the old code in its 
 
 
 def describe() -> Environment:
-    """Every package counts, since a student may import any."""
+    """List the versions of Python, the grader and every package, as a student may import any."""
     found = {
         "Python": platform.python_version(),
         "the grader's source": _IMPORTED if _source() == _IMPORTED else "changed since it started",

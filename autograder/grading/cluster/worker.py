@@ -1,4 +1,7 @@
-"""The calls that a Dask worker answers. `key` names a berth, which lasts while it is renewed."""
+"""The calls that a Dask worker answers.
+
+`key` names a workspace, which is removed unless the command keeps renewing its lease.
+"""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -10,17 +13,17 @@ from distributed import Worker
 
 from autograder.errors import GraderError, UserError
 from autograder.grading.cluster import environment
-from autograder.grading.cluster.berth import Berth
+from autograder.grading.cluster.workspace import WorkerWorkspace
 from autograder.grading.local import Job
 from autograder.results import PointScheme, Result
 from autograder.submissions.selection import Submission
 
-_berths: dict[str, Berth] = {}
+_workspaces: dict[str, WorkerWorkspace] = {}
 _leases: dict[str, asyncio.TimerHandle] = {}
 
 
 async def answer(call: Callable[..., Awaitable[Any]], *arguments: Any, dask_worker: Worker) -> Any:
-    """An error is returned, because Dask would log the arguments of a call that raises."""
+    """Run `call`, and return any error, because Dask logs the arguments of a call that raises."""
     try:
         return await call(dask_worker, *arguments)
     except UserError as error:
@@ -37,45 +40,47 @@ async def receive(
     worker: Worker, key: str, job: Job, files: dict[Path, bytes], lease: float
 ) -> None:
     scratch = Path(worker.local_directory)
-    _berths[key] = await asyncio.to_thread(Berth, job, files, scratch, _secrets(worker))
+    _workspaces[key] = await asyncio.to_thread(
+        WorkerWorkspace, job, files, scratch, _secrets(worker)
+    )
     await renew(worker, key, lease)
 
 
 async def renew(worker: Worker, key: str, lease: float) -> None:
-    _berth(key)
+    _workspace(key)
     if key in _leases:
         _leases[key].cancel()
     _leases[key] = asyncio.get_running_loop().call_later(lease, _clear, key)
 
 
 async def rubric(worker: Worker, key: str) -> PointScheme:
-    return await asyncio.to_thread(_berth(key).rubric)
+    return await asyncio.to_thread(_workspace(key).rubric)
 
 
 async def grade(worker: Worker, key: str, submission: Submission) -> Result:
-    """In the worker's own threads, so that two runs at once share its cores."""
+    """Grade in the worker's own thread pool, so that two runs at once share its cores."""
     loop = asyncio.get_running_loop()
-    return await loop.run_in_executor(worker.executor, _berth(key).grade, submission)
+    return await loop.run_in_executor(worker.executor, _workspace(key).grade, submission)
 
 
 async def leave(worker: Worker, key: str) -> None:
-    if key in _berths:
+    if key in _workspaces:
         await _clear(key)
 
 
 def _clear(key: str) -> Awaitable[None]:
     _leases.pop(key).cancel()
-    return asyncio.get_running_loop().run_in_executor(None, _berths.pop(key).close)
+    return asyncio.get_running_loop().run_in_executor(None, _workspaces.pop(key).close)
 
 
-def _berth(key: str) -> Berth:
-    if key not in _berths:
+def _workspace(key: str) -> WorkerWorkspace:
+    if key not in _workspaces:
         raise GraderError("It no longer has the assignment.")
-    return _berths[key]
+    return _workspaces[key]
 
 
 def _secrets(worker: Worker) -> list[Path]:
-    """Dask's settings and keys, and the scratch space of every worker on this machine."""
+    """List what students must not read here: Dask's settings, keys and scratch folders."""
     roles = [worker.security.get_tls_config_for_role(r) for r in ("client", "scheduler", "worker")]
     keys = [role[part] for role in roles for part in ("cert", "key") if role[part]]
     paths = Path(worker.local_directory).parent, *dask.config.paths, *keys

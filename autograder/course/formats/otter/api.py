@@ -14,8 +14,8 @@ from unittest import mock
 
 import yaml
 
+from autograder.course.formats.otter.master import document as read_document
 from autograder.course.master import Master
-from autograder.course.master import document as read_document
 from autograder.errors import UserError
 from autograder.files import files_under, write_whole
 from autograder.results import TestSpec
@@ -38,7 +38,7 @@ class OtterCase:
 
 
 def assign(master: Master, name: str) -> tuple[dict[str, bytes], dict[str, bytes]]:
-    """The students' files without the data, and the test files with their hidden cases."""
+    """Run `otter assign`. Return the students' files, without data, and the full test files."""
     with (
         warnings.catch_warnings(action="ignore"),  # of otter's dependencies, as they are imported
         tempfile.TemporaryDirectory() as temporary,
@@ -57,7 +57,7 @@ def assign(master: Master, name: str) -> tuple[dict[str, bytes], dict[str, bytes
 
 
 def cases(master: Master, data: dict[str, bytes]) -> list[OtterCase]:
-    """With their points resolved by otter's rules."""
+    """List every test case in question order, with its points resolved by otter's rules."""
     settings = master.grading
     for key, what in _UNSUPPORTED.items():
         if settings.get(key) not in (None, False, [], "python"):
@@ -67,7 +67,7 @@ def cases(master: Master, data: dict[str, bytes]) -> list[OtterCase]:
             )
     tests = assign(master, master.path.stem)[1] if master.tests is None else master.tests
     flat = []
-    with _among(data if tests else {}):
+    with _in_folder_with(data if tests else {}):
         for name, content in tests.items():
             try:
                 flat += _read_test_file(name, content)
@@ -85,8 +85,8 @@ def cases(master: Master, data: dict[str, bytes]) -> list[OtterCase]:
 
 
 @contextlib.contextmanager
-def _among(data: dict[str, bytes]) -> Iterator[None]:
-    """A test file may import a support file, or read one, as it is loaded."""
+def _in_folder_with(data: dict[str, bytes]) -> Iterator[None]:
+    """Work in a temporary folder that holds `data`, which a test file may read as it loads."""
     with tempfile.TemporaryDirectory() as temporary:
         (folder := Path(temporary, "notebook")).mkdir()
         for name, content in data.items():
@@ -126,7 +126,7 @@ def _read_test_file(name: str, content: bytes | str | dict[str, Any]) -> list[Ot
 
 
 def _self_contained(master: Master, name: str) -> Any:
-    """The master, with settings that make otter read no other file and build no zip."""
+    """Copy the master, with settings that make otter read no other file and build no zip."""
     import nbformat
     from otter.assign.blocks import extract_all_fenced_otter_cells, is_assignment_config_cell
 
@@ -149,7 +149,7 @@ def _self_contained(master: Master, name: str) -> Any:
 
 
 def with_ids(document: Any) -> Any:
-    """Numbered rather than random, so that an unchanged solution gives an unchanged handout."""
+    """Give the cells numbered ids, so that an unchanged solution gives an unchanged handout."""
     document["nbformat_minor"] = 5
     for number, cell in enumerate(document["cells"], 1):
         cell["id"] = f"cell-{number}"

@@ -1,4 +1,4 @@
-"""One run's place on a worker: a private copy of the assignment, and judges for it."""
+"""A worker's private copy of one assignment, and the local back end that grades with it."""
 
 import os
 import subprocess
@@ -13,19 +13,19 @@ from autograder.grading.local import Job, LocalBackend
 from autograder.results import PointScheme, Result, Status
 from autograder.submissions.selection import Submission
 
-# A process of its own, so that the folder goes even if the worker is killed. Its input then ends
-# without a line, and it gives the judge a moment to notice and stop writing.
-_JANITOR = 'trap "" HUP INT TERM; read _ || sleep 1; chmod -R u+rwx "$0"; rm -rf "$0"'
-_starting = threading.Lock()  # for the process's environment
+# Removes the folder once its input ends. It runs as a separate process, so this happens even if the
+# worker is killed: no line arrives then, and it first waits a second for the judge to stop writing.
+_CLEAN_UP = 'trap "" HUP INT TERM; read _ || sleep 1; chmod -R u+rwx "$0"; rm -rf "$0"'
+_starting = threading.Lock()  # guards TMPDIR, which the whole process shares
 
 
-class Berth:
+class WorkerWorkspace:
     def __init__(
         self, job: Job, files: dict[Path, bytes], scratch: Path, secrets: list[Path]
     ) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="autograder-", dir=scratch)).resolve()
-        self._janitor = subprocess.Popen(
-            ["sh", "-c", _JANITOR, self._folder],
+        self._cleaner = subprocess.Popen(
+            ["sh", "-c", _CLEAN_UP, self._folder],
             stdin=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
@@ -36,7 +36,7 @@ class Berth:
         # The command's own folders are here too, if the machines share a file system.
         private = self._folder, *secrets, *original.secrets, *job.private
         present = tuple(filter(os.path.exists, private))
-        self._judges = LocalBackend(replace(job, assignment=assignment, private=present))
+        self._backend = LocalBackend(replace(job, assignment=assignment, private=present))
         try:
             assignment.root.mkdir(parents=True)
             for path, content in files.items():
@@ -46,24 +46,24 @@ class Berth:
             raise
 
     def close(self) -> None:
-        self._judges.close()
-        self._janitor.communicate(b"\n")
+        self._backend.close()
+        self._cleaner.communicate(b"\n")
 
     def rubric(self) -> PointScheme:
-        """Starts the judge, whose temporary files are as secret as the rest, and go with it."""
+        """Start the judge, with its temporary files in the workspace, and return the points."""
         with _starting:
             usual, os.environ["TMPDIR"] = tempfile.gettempdir(), str(self._folder)
             try:
-                return self._judges.rubric()
+                return self._backend.rubric()
             except UserError as error:
                 raise UserError(str(error).replace(str(self._moved(Path("/"))), "")) from None
             finally:
                 os.environ["TMPDIR"] = usual
 
     def grade(self, submission: Submission) -> Result:
-        """Raises `GraderError` if the fault is this machine's, whatever the submission."""
-        result = self._judges.grade(submission)
-        if result.status is Status.GRADER_ERROR and self._judges.is_broken():
+        """Grade one submission. Raises `GraderError` if this machine can no longer grade any."""
+        result = self._backend.grade(submission)
+        if result.status is Status.GRADER_ERROR and self._backend.is_broken():
             raise GraderError(result.reason)
         return result
 

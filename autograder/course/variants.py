@@ -1,6 +1,7 @@
-"""Other answers than the solution's, in reference/<assignment>/<kind>/<question>/<name>.py.
+"""Answer variants: right and wrong answers that an author writes to check the tests with.
 
-Each is run right after its question's own solution, and redefines what it answers differently.
+Each is a file, reference/<assignment>/<kind>/<question>/<name>.py. It is run right after the
+question's solution, and redefines the names that it answers differently.
 """
 
 import ast
@@ -15,7 +16,7 @@ Kind = Literal["right", "mistakes", "unlisted"]
 
 
 @dataclass(frozen=True)
-class Alternative:
+class AnswerVariant:
     kind: Kind
     question: str
     name: str
@@ -23,7 +24,7 @@ class Alternative:
     hint: str
 
 
-def alternatives(assignment: Assignment, kind: Kind) -> list[Alternative]:
+def answer_variants(assignment: Assignment, kind: Kind) -> list[AnswerVariant]:
     found = []
     for path in sorted(assignment.root.glob(f"reference/{assignment.name}/{kind}/*/*.py")):
         try:
@@ -33,5 +34,5 @@ def alternatives(assignment: Assignment, kind: Kind) -> list[Alternative]:
         functions = [node for node in module.body if isinstance(node, ast.FunctionDef)]
         docstrings = [ast.get_docstring(module), *map(ast.get_docstring, functions), ""]
         hint = " ".join(next(text for text in docstrings if text is not None).split())
-        found.append(Alternative(kind, path.parent.name, path.stem, source, hint))
+        found.append(AnswerVariant(kind, path.parent.name, path.stem, source, hint))
     return found

@@ -1,4 +1,4 @@
-"""The command's hold on one worker."""
+"""Makes the calls of worker.py on one Dask worker, from the command's process."""
 
 import asyncio
 import contextlib
@@ -28,8 +28,8 @@ def seconds(setting: str) -> float:
     return float(parse_timedelta(dask.config.get(f"distributed.{setting}", 0) or 0))
 
 
-class Link:
-    """Raises `UserError` if the worker is unfit, and `GraderError` if it may yet recover."""
+class WorkerClient:
+    """Calls raise `UserError` if the worker is unusable, or `GraderError` if it may recover."""
 
     def __init__(self, client: Client, address: str) -> None:
         self._client, self._address, self._key = client, address, uuid.uuid4().hex
@@ -42,8 +42,8 @@ class Link:
     async def send(self, job: Job, files: dict[Path, bytes]) -> None:
         await self._call(worker.receive, self._key, job, files, self._lease)
 
-    async def hold(self) -> None:
-        """The worker keeps the assignment only while this runs."""
+    async def keep_lease(self) -> None:
+        """Renew the lease until cancelled. Without that, the worker deletes the assignment."""
         while True:
             await self._call(worker.renew, self._key, self._lease)
             await asyncio.sleep(self._lease / 4)
