@@ -230,7 +230,7 @@ def test_unfit_workers_are_refused_and_the_others_go_on(machines, course, tmp_pa
     )
     assert "odd is 1.0 there and missing here" in other
     assert "the grader's source is " in other
-    assert "No module named 'autograder.grading.cluster'" in bare
+    assert "No module named 'autograder.grading'" in bare
     assert "cannot confine" in unconfined
     assert lines[-1].startswith(f"Every worker at {machines.address} was refused")
     assert all(worker.is_clear for worker in unfit)
