@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from autograder.judge.compare import assert_close
-    from autograder.judge.remote import record
+    from autograder.judge.objects.compare import assert_close
+    from autograder.judge.objects.proxy import record
 
 __all__ = ["assert_close", "record"]
 
-_HOMES = {"assert_close": "compare", "record": "remote"}
+_HOMES = {"assert_close": "objects.compare", "record": "objects.proxy"}
 
 
 def __getattr__(name: str) -> object:

@@ -79,14 +79,19 @@ class LocalBackend:
         return self.grade(nothing, purpose="check").status is Status.GRADER_ERROR
 
     def grade(
-        self, submission: Submission, question: str | None = None, *, purpose: Purpose = "grade"
+        self,
+        submission: Submission,
+        question: str | None = None,
+        *,
+        purpose: Purpose = "grade",
+        variant: int = 0,
     ) -> Result:
         self.rubric()
         assert self._server
         with self._lock:
             worker = self._idle.pop() if self._idle else self._server.fork()
         try:
-            forkserver.send(worker.channel, GradingRequest(submission, question, purpose))
+            forkserver.send(worker.channel, GradingRequest(submission, question, purpose, variant))
             result: Result = forkserver.receive_trusted(worker.channel)
         except forkserver.GONE:
             result = Result(Status.GRADER_ERROR, "The judge stopped while it was grading this.")

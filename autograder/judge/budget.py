@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import psutil
 
 from autograder.course.config import LimitSettings
+from autograder.sandbox.isolation.monitor import Quota
 from autograder.sandbox.limits import MEGABYTE, Limits
-from autograder.sandbox.watch import Allowance
 
 MIN_SECONDS, TIME_FACTOR = 15, 10
 MIN_MEMORY_MB, MEMORY_FACTOR = 2048, 4
@@ -25,7 +25,7 @@ class Budget:
     @classmethod
     @functools.cache
     def ample(cls) -> "Budget":
-        """For the solution itself."""
+        """The limits under which the solution itself is run."""
         memory = psutil.virtual_memory().total // MEGABYTE
         return cls(LimitSettings(seconds=1800, memory_mb=memory, disk_mb=16 * DISK_MB))
 
@@ -38,15 +38,15 @@ class Budget:
             self.chosen.disk_mb or DISK_MB,
         )
 
-    def test(self, test: str, seconds: float | None = None, memory: int | None = None) -> Allowance:
-        """`seconds` and `memory` are from the test's marker, which has the last word."""
+    def test(self, test: str, seconds: float | None = None, memory: int | None = None) -> Quota:
+        """One test's limits. `seconds` and `memory`, from its marker, override the rest."""
         usual = self._seconds(self.test_seconds.get(test, 0))
-        return Allowance(seconds or usual, memory or self.notebook.memory)
+        return Quota(seconds or usual, memory or self.notebook.memory)
 
     def _seconds(self, needed: float) -> float:
         return self.chosen.seconds or max(MIN_SECONDS, _rounded_up(TIME_FACTOR * needed, 5))
 
 
 def _rounded_up(value: float, step: int) -> int:
-    """So that the noise in a measurement seldom changes a limit."""
+    """Round up to a multiple of `step`, so that noise in a measurement seldom moves a limit."""
     return step * math.ceil(value / step)

@@ -14,7 +14,7 @@ Purpose = Literal["grade", "check", "draw"]
 
 @dataclass(frozen=True)
 class Job:
-    """Sent once."""
+    """The assignment to grade, and how to confine it. Sent once, when the judge starts."""
 
     assignment: Assignment
     private: tuple[Path, ...] = ()  # beyond the course: the submissions and the results
@@ -24,8 +24,9 @@ class Job:
 
 @dataclass(frozen=True)
 class GradingRequest:
-    """Sent for each submission."""
+    """One submission to grade."""
 
     submission: Submission
-    question: str | None = None  # rather than all
+    question: str | None = None  # or None for all
     purpose: Purpose = "grade"
+    variant: int = 0  # each number gives the pytest tests another set of random inputs

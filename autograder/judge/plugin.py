@@ -13,11 +13,11 @@ import pytest
 if TYPE_CHECKING:
     import numpy as np
 
-    from autograder.judge.examiner import Trial
-    from autograder.judge.workbench import Workbench
+    from autograder.judge.pytest_driver import PytestDriver
+    from autograder.judge.runner import TestAttempt
 
-TRIAL: pytest.StashKey["Trial"] = pytest.StashKey()  # on the config, while one is under way
-_WORKBENCH: pytest.StashKey["Workbench"] = pytest.StashKey()
+ATTEMPT: pytest.StashKey["TestAttempt"] = pytest.StashKey()  # on the config, while one is under way
+_DRIVER: pytest.StashKey["PytestDriver"] = pytest.StashKey()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -66,12 +66,12 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, A
 def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
     if not item.get_closest_marker("question"):
         return None
-    if _WORKBENCH not in item.config.stash:
-        from autograder.judge.workbench import Workbench
+    if _DRIVER not in item.config.stash:
+        from autograder.judge.pytest_driver import PytestDriver
 
-        item.config.stash[_WORKBENCH] = workbench = Workbench(item.session)
-        item.config.add_cleanup(workbench.close)
-    item.config.stash[_WORKBENCH].run(item, nextitem)
+        item.config.stash[_DRIVER] = driver = PytestDriver(item.session)
+        item.config.add_cleanup(driver.close)
+    item.config.stash[_DRIVER].run(item, nextitem)
     return True
 
 
@@ -79,8 +79,8 @@ def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> 
 def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-    if (trial := _trial(item.config)) and call.excinfo and not trial.error:
-        trial.error = call.excinfo.value
+    if (attempt := _attempt(item.config)) and call.excinfo and not attempt.error:
+        attempt.error = call.excinfo.value
     return (yield)
 
 
@@ -88,29 +88,29 @@ def pytest_runtest_makereport(
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     __tracebackhide__ = True
     yield
-    if (trial := _trial(item.config)) and trial.student.stopped:
-        raise trial.student.stopped
+    if (attempt := _attempt(item.config)) and attempt.student.stopped:
+        raise attempt.student.stopped
 
 
 def pytest_assertrepr_compare(config: pytest.Config, op: str, left: object, right: object) -> None:
-    if trial := _trial(config):
-        trial.comparison = op, left, right
+    if attempt := _attempt(config):
+        attempt.comparison = op, left, right
 
 
 @pytest.fixture
 def student(request: pytest.FixtureRequest) -> Any:
     """The submitted notebook: `student.f(x)` calls its `f` in the sandbox."""
-    from autograder.judge.remote import Namespace
+    from autograder.judge.objects.proxy import Namespace
 
-    return Namespace(_required_trial(request).student)
+    return Namespace(_required_attempt(request).student)
 
 
 @pytest.fixture
 def reference(request: pytest.FixtureRequest) -> Any:
     """The solution notebook, used like `student`."""
-    from autograder.judge.remote import Namespace
+    from autograder.judge.objects.proxy import Namespace
 
-    return Namespace(_required_trial(request).reference)
+    return Namespace(_required_attempt(request).reference)
 
 
 @pytest.fixture
@@ -118,9 +118,9 @@ def rng(request: pytest.FixtureRequest) -> "np.random.Generator":
     """Seeded by the course and the test's name, so every student meets the same inputs."""
     import numpy as np
 
-    from autograder.judge.marks import test_id
+    from autograder.judge.formats.pytest_marker import test_id
 
-    seed = _required_trial(request).seed
+    seed = _required_attempt(request).seed
     # Hashed, so that a test that hands `rng` to a student does not hand over the course's seed.
     digest = hashlib.sha256(f"{seed} {test_id(request.node)}".encode()).digest()
     return np.random.default_rng(int.from_bytes(digest))
@@ -130,12 +130,12 @@ def assignment_folder(test: Path) -> Path | None:
     return next((p for p in test.parents if p.parts[-3:-1] == ("tests", "hidden")), None)
 
 
-def _trial(config: pytest.Config) -> "Trial | None":
-    return config.stash.get(TRIAL, None)
+def _attempt(config: pytest.Config) -> "TestAttempt | None":
+    return config.stash.get(ATTEMPT, None)
 
 
-def _required_trial(request: pytest.FixtureRequest) -> "Trial":
-    return _trial(request.config) or pytest.fail(
+def _required_attempt(request: pytest.FixtureRequest) -> "TestAttempt":
+    return _attempt(request.config) or pytest.fail(
         f'`{request.fixturename}` needs a question. Add @pytest.mark.question("name", points=1).',
         pytrace=False,
     )

@@ -6,16 +6,16 @@ from autograder.course.assignment import Assignment
 from autograder.course.config import suggest
 from autograder.course.master import Master
 from autograder.errors import UserError
-from autograder.judge.marks import Case
-from autograder.judge.otter_cases import Check
+from autograder.judge.formats.otter_case import PreparedOtterCase
+from autograder.judge.formats.pytest_marker import PytestCase
 from autograder.results import PointScheme, TestSpec
 
 
 @dataclass(frozen=True)
 class Question:
     name: str
-    cases: list[Case] = field(default_factory=list)  # pytest's
-    checks: list[Check] = field(default_factory=list)  # otter's
+    cases: list[PytestCase] = field(default_factory=list)  # pytest's
+    checks: list[PreparedOtterCase] = field(default_factory=list)  # otter's
     learnt: list[set[str] | None] = field(default_factory=list)  # what cases read of the solution
 
     @property
@@ -33,7 +33,9 @@ class Question:
         return {name for case in self.cases for name in case.marker.builds_on}
 
 
-def by_question(master: Master, cases: list[Case], checks: list[Check]) -> dict[str, Question]:
+def by_question(
+    master: Master, cases: list[PytestCase], checks: list[PreparedOtterCase]
+) -> dict[str, Question]:
     """In the solution's order."""
     questions = {name: Question(name) for name in master.questions}
     for case in cases:

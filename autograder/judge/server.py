@@ -19,7 +19,7 @@ from autograder.sandbox import forkserver
 from autograder.sandbox.client import Sandbox
 
 if TYPE_CHECKING:
-    from autograder.judge.grading import Grader
+    from autograder.judge.grader import Grader
     from autograder.judge.job import Job
 
 
@@ -35,8 +35,8 @@ def main() -> None:
         os.chdir(assignment.root)
         warnings.simplefilter("ignore")
         # Only now, so that these imports go on beside the warm parent's.
-        from autograder.judge.grading import Grader
-        from autograder.judge.session import Session
+        from autograder.judge.formats.pytest_session import Session
+        from autograder.judge.grader import Grader
 
         access_log = FileAccessLog()
 

@@ -1,7 +1,7 @@
 """Runs a notebook where it can do no harm and learn no secret.
 
     judge (trusted)                     holds the tests; has a `Process` for each notebook,
-     |   |                              and a `Watch` thread that enforces its limits
+     |   |                              and a `ResourceMonitor` thread for its limits
      |   | control: "fork one for me"
      |  warm parent (unconfined)        a fresh interpreter with a bare environment; has imported
      |   |                              the libraries, and never holds a secret or a submission
@@ -12,15 +12,16 @@
      +- copy (confined)                 sleeps until the notebook has ended, answers that
                                         question's tests, and is thrown away
 
-Tests that only look at plain data get a snapshot of it instead of a fork: see `judge.run`.
+Tests that only look at plain data get a snapshot of it instead of a fork: see `judge.execution`.
 
-Each line to the judge is a socket of its own. Requests go down it as pickles. Replies come up in
-the closed encoding of `protocol`, and nothing else that comes up is ever interpreted.
+Each process has a socket of its own to the judge. Requests go down it as pickles. Replies come up
+in the closed encoding of `protocol`, and nothing else that comes up is ever interpreted.
 
 A notebook process leads a process group that its descendants cannot leave. The judge kills the
-group when it is done. If the judge dies first, the warm parent sees its leash drop and kills it.
+group when it is done. If the judge dies first, its liveness socket to the warm parent closes, and
+the warm parent kills the group.
 
-Landlock (`paths`) decides which files can be opened and seccomp (`syscalls`) which system calls
-exist. Forks and signals wait for the `Watch` to approve them, which works the same for root, for
-ordinary users and without namespaces. docs/sandbox.md is the contract.
+In `isolation`, Landlock decides which files can be opened and seccomp which system calls exist.
+Forks and signals wait for the `SeccompSupervisor` to approve them, which works the same for root,
+for ordinary users and without namespaces. docs/sandbox.md is the contract.
 """

@@ -30,9 +30,10 @@ class _Mapping(NamedTuple):
 
 
 def reserve_arenas() -> None:
-    """Before the imports, which would scatter Python's arenas among the compiled modules.
+    """Allocate Python's memory arenas side by side, so that they can fill huge pages.
 
-    Only side by side do they fill huge pages. An arena stays for as long as one object is in it.
+    Call it before the imports, which would scatter the arenas among the compiled modules. One
+    object is kept in each, or it would be freed.
     """
     size = _OBJECT - sys.getsizeof(b"")
     filler = [b""] * (_ARENAS * _ARENA // _OBJECT)  # a list that grew would come between them
@@ -48,7 +49,7 @@ def compact() -> None:
 
 
 def _join_segments() -> None:
-    """A compiled module is five mappings, and two once its read-only ones are like a neighbour.
+    """Merge each compiled module's five mappings into two, by loosening the read-only ones.
 
     They are read-only to hinder code from being injected, which a notebook has no need to do.
     """

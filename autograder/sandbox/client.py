@@ -1,4 +1,4 @@
-"""The judge's hold on the warm parent."""
+"""The judge's client of the warm parent: starts it, configures it and asks it for forks."""
 
 import contextlib
 import os
@@ -37,7 +37,7 @@ _SETTINGS = {
 
 
 class Sandbox:
-    """Starts importing at once. `prepare` must follow; nothing waits until `root` is needed."""
+    """Starts the warm parent. Call `prepare` next; only `root` waits for it to be ready."""
 
     def __init__(self) -> None:
         environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
@@ -63,7 +63,7 @@ class Sandbox:
             forkserver.send(self._parent.control, (list(libraries), resolved, confined, fallback))
 
     def warm(self, libraries: list[str]) -> None:
-        """Import more, once every process so far is done with. Never on a submission's word."""
+        """Import more in the warm parent, ending its forks. No submission may choose them."""
         if libraries:
             with contextlib.suppress(*forkserver.GONE):  # the next fork will say so
                 self._parent.interrupt()

@@ -54,13 +54,19 @@ class Child:
 
     def __init__(self, control: socket.socket) -> None:
         self.channel, their_channel = socket.socketpair()
-        self._leash, their_leash = socket.socketpair()
-        with their_channel, their_leash, contextlib.suppress(*GONE):  # the channel will say so
-            socket.send_fds(control, [_FORK], [their_channel.fileno(), their_leash.fileno()])
+        self._liveness_socket, their_liveness_socket = socket.socketpair()
+        with (
+            their_channel,
+            their_liveness_socket,
+            contextlib.suppress(*GONE),
+        ):  # the channel will say so
+            socket.send_fds(
+                control, [_FORK], [their_channel.fileno(), their_liveness_socket.fileno()]
+            )
 
     def close(self) -> None:
         self.channel.close()
-        self._leash.close()
+        self._liveness_socket.close()
 
 
 class ForkServer:
@@ -138,14 +144,17 @@ def serve(control: socket.socket, main: Callable[[socket.socket], None]) -> None
                     request, descriptors, _, _ = socket.recv_fds(control, 1, 2)
                     if request != _FORK:
                         return
-                    channel, leash = descriptors
+                    channel, liveness_socket = descriptors
                     if not (pid := os.fork()):
-                        inherited = [leash, *(key.fd for key in selector.get_map().values())]
+                        inherited = [
+                            liveness_socket,
+                            *(key.fd for key in selector.get_map().values()),
+                        ]
                         _run_child(main, channel, inherited)
                     os.close(channel)
                     with contextlib.suppress(OSError):  # both try, so that neither is too late
                         os.setpgid(pid, pid)
-                    selector.register(leash, selectors.EVENT_READ, pid)
+                    selector.register(liveness_socket, selectors.EVENT_READ, pid)
                 dying = {group for group in dying if not _reap(group, os.WNOHANG)}
         finally:
             for group in dying | {key.data for key in selector.get_map().values() if key.data}:

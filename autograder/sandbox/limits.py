@@ -25,12 +25,12 @@ class Limits:
         return f"wrote more than {self.disk} MB or {MAX_FILES} files to disk"
 
     def apply(self) -> None:
-        """What the kernel can enforce for each process. The `Watch` adds them all up."""
+        """What the kernel can enforce for each process. The `ResourceMonitor` adds them all up."""
         if psutil.LINUX:
             _lower(
                 resource.RLIMIT_DATA, psutil.Process().memory_info().data + self.memory * MEGABYTE
             )
-        _lower(resource.RLIMIT_FSIZE, 2 * self.disk * MEGABYTE)  # the watch should speak first
+        _lower(resource.RLIMIT_FSIZE, 2 * self.disk * MEGABYTE)  # the monitor should notice first
         _lower(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
         _lower(resource.RLIMIT_CORE, 0)
 

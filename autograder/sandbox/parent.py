@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING
 
 from autograder.errors import CannotConfine
 from autograder.files import remove_tree
-from autograder.sandbox import address_space, forkserver, paths
+from autograder.sandbox import address_space, forkserver
 from autograder.sandbox.client import SHARED
-from autograder.sandbox.other_user import become_other_user
+from autograder.sandbox.isolation import paths
+from autograder.sandbox.isolation.other_user import become_other_user
 
 if TYPE_CHECKING:
     from autograder.sandbox.runtime.server import Server
@@ -71,7 +72,7 @@ def _warm(server: "Server", libraries: list[str]) -> None:
 def _prepare_confinement(secrets: list[Path], root: Path) -> Confine:
     if sys.platform != "linux":
         raise OSError(f"it runs {sys.platform}")
-    from autograder.sandbox.confine import Confinement
+    from autograder.sandbox.isolation.confine import Confinement
 
     confine = Confinement([*secrets, *paths.own_package()], root, root / SHARED).apply
     if not (trial := os.fork()):
@@ -99,7 +100,10 @@ def _become_notebook(server: "Server", confine: Confine | None, channel: socket.
 
 
 def _blank_descriptors(keep: int) -> None:
-    """Point them at /dev/null. Closing them would let a library's stale one alias a new file."""
+    """Point inherited descriptors at /dev/null.
+
+    If they were closed, a library that still holds the number would write to some new file.
+    """
     inherited = [int(name) for name in os.listdir("/dev/fd")]
     nothing = os.open(os.devnull, os.O_RDWR)
     for descriptor in inherited:

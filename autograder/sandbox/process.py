@@ -1,4 +1,4 @@
-"""The judge's hold on one notebook process and its copies."""
+"""The judge's client of one notebook process and its forks: scratch folder, sockets, limits."""
 
 import contextlib
 import pickle
@@ -13,11 +13,12 @@ import psutil
 
 from autograder.errors import GraderError
 from autograder.files import remove_tree
-from autograder.sandbox import forkserver, group
+from autograder.sandbox import forkserver
 from autograder.sandbox.client import Sandbox
+from autograder.sandbox.isolation import group
+from autograder.sandbox.isolation.monitor import Quota, ResourceMonitor
 from autograder.sandbox.limits import MEGABYTE, Limits
 from autograder.sandbox.protocol import message
-from autograder.sandbox.watch import Allowance, Watch
 
 FOLDER = "notebook"  # the working directory, inside the scratch folder
 CRASHED = "crashed Python or made it exit"
@@ -54,9 +55,9 @@ class Process:
                 raise GraderError("A process for the notebook could not be started.")
             self._pid = int.from_bytes(greeting)
             listener = listeners[0] if listeners else None
-            self.watch = Watch(self._pid, listener, self._scratch, limits, copies)
-            self.watch.start()
-            stack.callback(self.watch.close)
+            self.monitor = ResourceMonitor(self._pid, listener, self._scratch, limits, copies)
+            self.monitor.start()
+            stack.callback(self.monitor.close)
             self._stack = stack.pop_all()
         self.closed = False
 
@@ -64,13 +65,13 @@ class Process:
         self.closed = True
         self._stack.close()
 
-    def allow(self, seconds: float, memory: int | None = None) -> Allowance:
+    def allow(self, seconds: float, memory: int | None = None) -> Quota:
         """Start the clock for a cell or a test."""
-        self.watch.allowance = Allowance(seconds, memory or self.limits.memory)
-        return self.watch.allowance
+        self.monitor.quota = Quota(seconds, memory or self.limits.memory)
+        return self.monitor.quota
 
     def has_threads(self) -> bool:
-        """Whether a copy would lack threads that the notebook has started."""
+        """Whether the notebook has started threads, which a fork of it would lack."""
         with contextlib.suppress(psutil.Error):
             return psutil.Process(self._pid).num_threads() > 1
         return False
@@ -85,7 +86,7 @@ class Process:
 
     def copy(self, channel: socket.socket) -> socket.socket:
         """Fork the process at the end of `channel`. The copy ends when the socket to it closes."""
-        self.allow(self.limits.seconds)  # the last allowance may be spent, or hours old
+        self.allow(self.limits.seconds)  # the last quota may be spent, or hours old
         ours, theirs = socket.socketpair()
         self._stack.enter_context(ours)
         with theirs:
@@ -96,8 +97,8 @@ class Process:
         self, channel: socket.socket, request: bytes, enclosed: socket.socket | None = None
     ) -> message.Message:
         if self.closed:
-            raise Died(self.watch.breach or CRASHED)
-        self.watch.awaited = True
+            raise Died(self.monitor.breach or CRASHED)
+        self.monitor.awaited = True
         try:
             forkserver.send_bytes(channel, request)
             if enclosed:
@@ -108,16 +109,16 @@ class Process:
         except message.Malformed:
             raise self.died(GARBLED) from None
         finally:
-            self.watch.awaited = False
+            self.monitor.awaited = False
 
     def died(self, why: str) -> Died:
         self.check_disk()
         self.close()
-        if self.watch.failure:
-            raise GraderError(f"The watch on the limits failed: {self.watch.failure!r}")
-        return Died(self.watch.breach or why)
+        if self.monitor.failure:
+            raise GraderError(f"The monitor of the limits failed: {self.monitor.failure!r}")
+        return Died(self.monitor.breach or why)
 
     def check_disk(self) -> None:
-        """On a full disk honest code fails too, so no failure can be held against it."""
+        """Raise a `GraderError` if the disk is full, since honest code fails then too."""
         if shutil.disk_usage(self._scratch.parent).free < _LOW_DISK:
             raise GraderError(f"The disk that holds {self._scratch.parent.parent} is full.")

@@ -1,4 +1,4 @@
-"""Work that every fork would repeat, done once: imports, and what libraries put off until used.
+"""Does once, in the warm parent, the imports and lazy set-up that every fork would repeat.
 
 It runs on made-up numbers. Nothing of the course's or of a student's is run here.
 """

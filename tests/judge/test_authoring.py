@@ -247,6 +247,6 @@ def test_pytest_runs_against_one_submission_with_the_inputs_of_grade(course, tmp
     ).stdout
     assert "2 failed, 1 passed" in output
     assert "cell 2, line 2: return x / 0" in output
-    assert "party.py" not in output
+    assert "clients.py" not in output
     with kit.grader(course) as grade:
         assert failures(grade(*cells))[1].inputs[0][1] in output

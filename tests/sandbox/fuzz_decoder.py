@@ -12,9 +12,9 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["autograder"]):
-    from autograder.judge import replies
-    from autograder.judge.compare import Mismatch, assert_close
-    from autograder.judge.show import show
+    from autograder.judge.execution import replies
+    from autograder.judge.objects.compare import Mismatch, assert_close
+    from autograder.judge.objects.show import show
     from autograder.sandbox.protocol.decode import decode
     from autograder.sandbox.protocol.message import Malformed, Message
 

@@ -17,7 +17,7 @@ from autograder.sandbox.protocol import decode as decoding
 from autograder.sandbox.protocol import message
 from autograder.sandbox.protocol.decode import decode
 from autograder.sandbox.protocol.encode import encode
-from autograder.sandbox.protocol.message import Malformed, Message, Remote, TooLarge
+from autograder.sandbox.protocol.message import Malformed, Message, ObjectRef, TooLarge
 
 DAYS = pd.to_datetime(["2027-01-02", None, "2027-07-01"])
 COLUMNS = {
@@ -55,7 +55,7 @@ PLAIN = st.recursive(
 
 
 def pack(value):
-    tree, buffers = encode(value, lambda kept: Remote(7, type(kept).__name__))
+    tree, buffers = encode(value, lambda kept: ObjectRef(7, type(kept).__name__))
     return Message(tree, bytearray().join(buffers))
 
 
@@ -140,7 +140,10 @@ def test_a_subclass_leaves_its_behaviour_behind(base):
 
 
 def test_anything_else_stays_behind():
-    assert across([iter([]), len]) == [Remote(7, "list_iterator"), Remote(7, type(len).__name__)]
+    assert across([iter([]), len]) == [
+        ObjectRef(7, "list_iterator"),
+        ObjectRef(7, type(len).__name__),
+    ]
 
 
 def test_a_value_that_contains_itself_is_too_large():

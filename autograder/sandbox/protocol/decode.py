@@ -19,7 +19,7 @@ import pandas as pd
 
 from autograder.sandbox.protocol import message
 from autograder.sandbox.protocol.encode import GAPS
-from autograder.sandbox.protocol.message import Malformed, Message, Remote, TooLarge
+from autograder.sandbox.protocol.message import Malformed, Message, ObjectRef, TooLarge
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ _COSTLY_TAGS = {
 _MASKED = {"i": pd.arrays.IntegerArray, "f": pd.arrays.FloatingArray, "b": pd.arrays.BooleanArray}
 
 
-def decode(received: Message, wrap: Callable[[Remote], object] = lambda remote: remote) -> Any:
+def decode(received: Message, wrap: Callable[[ObjectRef], object] = lambda remote: remote) -> Any:
     """The value, or `Malformed`. Arrays share the blob's memory."""
     try:
         return _Decoder(received.blob, wrap).value(json.loads(received.tree), depth=0)
@@ -45,7 +45,7 @@ def decode(received: Message, wrap: Callable[[Remote], object] = lambda remote: 
 
 
 class _Decoder:
-    def __init__(self, blob: bytearray, wrap: Callable[[Remote], object]) -> None:
+    def __init__(self, blob: bytearray, wrap: Callable[[ObjectRef], object]) -> None:
         self.blob = blob
         self.wrap = wrap
         self.offset = 0
@@ -73,7 +73,7 @@ class _Decoder:
             case "remote":
                 key, *names = parts
                 type_name, *parameters = (_a(str, name) for name in names)
-                return self.wrap(Remote(_a(int, key), type_name, tuple(parameters)))
+                return self.wrap(ObjectRef(_a(int, key), type_name, tuple(parameters)))
             case "range" | "rangeindex":
                 self.range_budget -= len(range(*parts[:3]))
                 if self.range_budget < 0:
@@ -94,7 +94,7 @@ class _Decoder:
     def texts(
         self, codes: np.ndarray, joined: np.ndarray, is_gap: np.ndarray, *gaps: object
     ) -> np.ndarray:
-        """A short code can stand for a long text, so each is charged what it stands for."""
+        """Rebuild a column of text. Each code is charged the length of the text it stands for."""
         kinds = [_a(np.ndarray, each).dtype.kind for each in (codes, joined, is_gap)]
         if kinds != ["u", "u", "b"] or not codes.ndim or is_gap.sum() != len(gaps):
             raise Malformed("not a column of text")
@@ -141,7 +141,7 @@ def _decimal(digits: str) -> Decimal:
 
 
 def _keys(keys: Sequence[T]) -> Sequence[T]:
-    """Keys that were chosen to share a hash would take quadratic time to insert."""
+    """Refuse keys that share a hash too often: inserting them would take quadratic time."""
     if max(Counter(map(hash, keys)).values(), default=0) > _MAX_COLLISIONS:
         raise TooLarge("too many of its keys share a hash")
     return keys

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from autograder.sandbox.protocol import message
-from autograder.sandbox.protocol.message import Remote, TooLarge
+from autograder.sandbox.protocol.message import ObjectRef, TooLarge
 
 GAPS: tuple[type, ...] = type(None), float, type(pd.NA)  # that a column of text may have
 
@@ -21,7 +21,7 @@ _LONG = 1000  # a shorter column is quicker value by value
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
-def encode(value: object, keep: Callable[[object], Remote]) -> tuple[bytes, list[memoryview]]:
+def encode(value: object, keep: Callable[[object], ObjectRef]) -> tuple[bytes, list[memoryview]]:
     """The tree and the blob's pieces. `keep` is handed each object that is not data."""
     encoder = _Encoder(keep)
     tree = _to_json(encoder.value(value)).encode()
@@ -31,7 +31,7 @@ def encode(value: object, keep: Callable[[object], Remote]) -> tuple[bytes, list
 
 
 class _Encoder:
-    def __init__(self, keep: Callable[[object], Remote]) -> None:
+    def __init__(self, keep: Callable[[object], ObjectRef]) -> None:
         self.keep = keep
         self.buffers: list[memoryview] = []
         self.blob_size = 0

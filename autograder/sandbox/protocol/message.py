@@ -30,7 +30,7 @@ class TooLarge(Malformed):
 
 
 @dataclass(frozen=True)
-class Remote:
+class ObjectRef:
     """An object that is not data. It stays in its process, which knows it by `key`."""
 
     key: int

@@ -8,18 +8,18 @@ from types import FunctionType
 from typing import Any
 
 from autograder.sandbox import limits
-from autograder.sandbox.protocol.message import Remote
+from autograder.sandbox.protocol.message import ObjectRef
 from autograder.sandbox.runtime import randomness, stubs
-from autograder.sandbox.runtime.shortcuts import Shortcuts
+from autograder.sandbox.runtime.forbidden_calls import ForbiddenCallDetector
 
 _kept: list[object] = []
 
 
-def keep(value: object) -> Remote:
+def keep(value: object) -> ObjectRef:
     _kept.append(value)
     code = value.__code__ if type(value) is FunctionType else None
     parameters = code.co_varnames[: code.co_argcount] if code else ()
-    return Remote(len(_kept) - 1, type(value).__name__, parameters)
+    return ObjectRef(len(_kept) - 1, type(value).__name__, parameters)
 
 
 def kept(key: int) -> object:
@@ -34,7 +34,7 @@ class Missing(Exception):
 class Calls:
     def __init__(self, namespace: dict[str, Any]) -> None:
         self.namespace = namespace
-        self._shortcuts = Shortcuts()
+        self._detector = ForbiddenCallDetector()
         self.operations: dict[str, Callable[..., object]] = {
             "begin": self._begin,
             "names": self._names,
@@ -52,7 +52,7 @@ class Calls:
     def _begin(self, forbidden: dict[tuple[str, str], str], withheld: int) -> None:
         _kept.clear()
         limits.withhold_memory(withheld)
-        self._shortcuts.forbid(forbidden)
+        self._detector.forbid(forbidden)
         randomness.reset()
 
     def _names(self) -> list[str]:
@@ -69,12 +69,12 @@ class Calls:
     def _call(
         self, function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any], echo: bool
     ) -> object:
-        with self._shortcuts:
+        with self._detector:
             value = function(*arguments, **keywords)
         return (value, [*arguments, *keywords.values()]) if echo else value
 
     def _next(self, iterator: Iterator[object]) -> list[object]:
-        with self._shortcuts:
+        with self._detector:
             for value in iterator:
                 return [value]
         return []

@@ -1,4 +1,4 @@
-"""Cells to steps: one for each top-level statement, so that trouble can cost just that one."""
+"""Splits cells into steps, one for each top-level statement, so that an error costs only one."""
 
 import ast
 import linecache
@@ -78,7 +78,7 @@ def _parse(source: str, filename: str) -> ast.Module:
 
 
 def _one_import_each(statement: ast.stmt) -> list[ast.stmt]:
-    """So that `import not_installed, numpy` still imports NumPy."""
+    """Split `import not_installed, numpy` in two, so that NumPy is still imported."""
     if not isinstance(statement, ast.Import):
         return [statement]
     return [ast.copy_location(ast.Import([name]), statement) for name in statement.names]
@@ -96,7 +96,7 @@ def _checks(statement: ast.stmt) -> Iterator[str]:
 
 
 def _is_graders(expression: ast.expr) -> bool:
-    """`grader.check(...)` does nothing here, and should not fail if `grader` was never made."""
+    """Whether it is a call such as `grader.check(...)`, which need not be run."""
     match expression:
         case ast.Call(ast.Attribute(ast.Name("grader"), "check" | "check_all" | "export")):
             return True

@@ -1,4 +1,4 @@
-"""Things noticed in passing, which go to the judge with the next reply."""
+"""Events to report with the next reply, such as a missing package or a forbidden call."""
 
 _MAX_PENDING = 20
 

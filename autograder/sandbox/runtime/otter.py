@@ -11,8 +11,8 @@ class Notebook:
     check = check_all = export = to_pdf = run_plugin = add_plugin_files = __init__
 
 
-def stand_in() -> None:
-    """otter's own `__init__` is left unrun: it takes half a second, and makes every fork larger."""
+def install() -> None:
+    """Register the package without running its `__init__`, which takes half a second."""
     spec = importlib.util.find_spec("otter")
     assert spec
     sys.modules["otter"] = package = importlib.util.module_from_spec(spec)

@@ -22,12 +22,12 @@ _SEMAPHORE_BYTES = 64
 _libc = ctypes.CDLL(None)
 _SemLock: Any = _multiprocessing.SemLock
 _semaphores: list[mmap.mmap] = []
-_doors: dict[str, tuple[socket.socket, socket.socket]] = {}
+_manager_sockets: dict[str, tuple[socket.socket, socket.socket]] = {}
 
 
 def install() -> None:
     os.cpu_count = lambda: _CORES
-    # Its one thread would cost a run of the notebook for each question: see `Run`.
+    # Its one thread would cost a run of the notebook for each question: see `NotebookExecution`.
     wrapt.register_post_import_hook(
         lambda std: setattr(std.tqdm, "monitor_interval", 0), "tqdm.std"
     )
@@ -64,9 +64,9 @@ def _shared_file(name: str) -> str:
 
 
 def _start_manager(start: Any, manager: Any, arguments: Any, keywords: Any) -> None:
-    """A manager's address is a socket pair, made before it forks. Clients post a socket in."""
-    manager._address = f"manager-{len(_doors)}"
-    _doors[manager._address] = socket.socketpair()
+    """Give a manager a socket pair as its address. A client connects by sending a socket."""
+    manager._address = f"manager-{len(_manager_sockets)}"
+    _manager_sockets[manager._address] = socket.socketpair()
     start(*arguments, **keywords)
 
 
@@ -75,14 +75,14 @@ class _Listener:
         self.address = address
 
     def accept(self) -> Any:
-        _, [descriptor], _, _ = socket.recv_fds(_doors[self.address][0], 1, 1)
+        _, [descriptor], _, _ = socket.recv_fds(_manager_sockets[self.address][0], 1, 1)
         return multiprocessing.connection.Connection(descriptor)
 
 
 def _connect(address: str, authkey: bytes) -> Any:
     ours, theirs = multiprocessing.Pipe()
     with theirs:
-        socket.send_fds(_doors[address][1], [b"c"], [theirs.fileno()])
+        socket.send_fds(_manager_sockets[address][1], [b"c"], [theirs.fileno()])
     multiprocessing.connection.answer_challenge(ours, authkey)
     multiprocessing.connection.deliver_challenge(ours, authkey)
     return ours

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-_entropy = random.Random(0)  # stands in for the operating system's
+_entropy = random.Random(0)  # used in place of the operating system's
 _seed = random.Random.seed
 
 

@@ -22,9 +22,9 @@ from autograder.sandbox.protocol import message
 from autograder.sandbox.protocol.encode import encode
 from autograder.sandbox.runtime import (
     cells,
+    io_shims,
     notes,
     otter,
-    outside_world,
     parallel,
     randomness,
     snapshot,
@@ -49,10 +49,10 @@ class Server:
         self._steps: list[cells.Step] = []
         self._copies: list[int] = []
         self._snapshots: dict[str, snapshot.Snapshot] = {}
-        self._stand_ins: dict[str, object] = {}
+        self._substitutes: dict[str, object] = {}
         self._turn = threading.Lock()
-        otter.stand_in()
-        outside_world.install()
+        otter.install()
+        io_shims.install()
         parallel.install()
         randomness.install()
         self._operations: dict[str, Callable[..., object]] = {
@@ -103,7 +103,7 @@ class Server:
         except Missing as missing:
             outcome, value = "missing", missing.args[0]
         except BaseException as error:
-            outside_world.note_error(error)
+            io_shims.note_error(error)
             outcome, value = "raised", tracebacks.describe(error)
         asides = self._printed.take(), notes.take()
         try:
@@ -112,10 +112,10 @@ class Server:
             return encode(("large", str(error), *asides), keep)
 
     def _load(
-        self, code: list[Cell], shipped: list[str], stand_ins: Iterable[str]
+        self, code: list[Cell], shipped: list[str], substitutes: Iterable[str]
     ) -> list[tuple[int, int, bool, list[str]]]:
-        outside_world.ship(shipped)
-        self._stand_ins = {name: partial(self._ask_judge, name) for name in stand_ins}
+        io_shims.ship(shipped)
+        self._substitutes = {name: partial(self._ask_judge, name) for name in substitutes}
         randomness.reset()
         self._steps = cells.plan(code)
         return [(s.cell, s.line, s.statement is not None, s.checks) for s in self._steps]
@@ -124,7 +124,7 @@ class Server:
         try:
             self._shell.run_step(self._steps[index], only_definitions=only_definitions)
         finally:
-            self._shell.user_ns.update(self._stand_ins)
+            self._shell.user_ns.update(self._substitutes)
 
     def _imported(self) -> list[str]:
         """The installed modules that the warm parent lacks."""
@@ -137,7 +137,7 @@ class Server:
 
     def _ask_judge(self, name: str, /, *arguments: object, **keywords: object) -> object:
         """Call the solution's function, which runs elsewhere."""
-        request = encode(("stand in", (name, arguments, keywords), "", []), _refuse)
+        request = encode(("substitute", (name, arguments, keywords), "", []), _refuse)
         with self._turn:
             message.send(self._channel, *request)
             answer = pickle.loads(forkserver.receive_bytes(self._channel))

@@ -17,7 +17,7 @@ from IPython.utils.text import SList
 from traitlets.config import Config
 
 from autograder.notebook import Cell
-from autograder.sandbox.runtime import outside_world, stubs
+from autograder.sandbox.runtime import io_shims, stubs
 from autograder.sandbox.runtime.cells import Step, plan
 from autograder.sandbox.runtime.figures import Figures
 
@@ -72,7 +72,7 @@ class Shell(InteractiveShell):
         return shell
 
     def run_cell(self, raw_cell: str, *_: Any, **__: Any) -> Any:
-        """For a cell magic that runs its body, which starts on the cell's second line."""
+        """Run the body of a cell magic, which starts on the cell's second line."""
         first: Exception | None = None
         for step in plan([Cell(self._cell, "code", f"\n{raw_cell}")]):
             try:
@@ -84,7 +84,7 @@ class Shell(InteractiveShell):
         return ExecutionResult(None)
 
     def run_step(self, step: Step, *, only_definitions: bool = False) -> None:
-        """After an error in its cell, an import or a missing function is still worth having."""
+        """Run one statement. With `only_definitions`, only an import or a new function or class."""
         self._cell = step.cell
         try:
             match step.statement:
@@ -133,13 +133,13 @@ class Shell(InteractiveShell):
     def _shell_out(self, command: str) -> str:
         if _INSTALL.search(command):
             return ""
-        outside_world.note_addresses(command)
+        io_shims.note_addresses(command)
         done = subprocess.run(["bash", "-c", command], stdout=subprocess.PIPE, check=False)
         self.user_ns["_exit_code"] = done.returncode
         return done.stdout.decode(errors="replace")
 
     def showtraceback(self, *_: Any, **__: Any) -> None:
-        """A magic that runs code swallows its errors. Let them reach the judge instead."""
+        """Raise again the error that a magic has caught, so that it reaches the judge."""
         raise
 
     showsyntaxerror = showtraceback

@@ -8,21 +8,21 @@ import pytest
 from autograder.course.assignment import Assignment, Course
 from autograder.errors import GraderError, UserError
 from autograder.judge.budget import Budget
-from autograder.judge.examiner import Examiner
-from autograder.judge.marks import Case, read_cases
+from autograder.judge.execution.notebook import NotebookExecution
+from autograder.judge.formats.pytest_marker import PytestCase, read_cases
 from autograder.judge.plugin import assignment_folder
-from autograder.judge.run import Run
+from autograder.judge.runner import TestRunner
 from autograder.sandbox.client import Sandbox
 from autograder.submissions import selection
 from autograder.submissions.archives import Unusable
 from autograder.submissions.discovery import discover
 
 
-class Workbench:
+class PytestDriver:
     def __init__(self, session: pytest.Session) -> None:
         self._session = session
         self._stack = contextlib.ExitStack()
-        self._open: dict[Path, tuple[Examiner, list[Case], Run]] = {}
+        self._open: dict[Path, tuple[TestRunner, list[PytestCase], NotebookExecution]] = {}
         self.close = self._stack.close
 
     def run(self, item: pytest.Item, following: pytest.Item | None) -> None:
@@ -31,20 +31,20 @@ class Workbench:
                 raise UserError(f"{item.nodeid} belongs in tests/hidden/<assignment>/.")
             if folder not in self._open:
                 self._open[folder] = self._start(folder)
-            examiner, cases, run = self._open[folder]
+            runner, cases, run = self._open[folder]
             case = next(case for case in cases if case.item is item)
             item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
-            trial = examiner.try_case(case, run, following)
+            attempt = runner.try_case(case, run, following)
         except (UserError, GraderError, Unusable) as error:
             pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
-        for report in trial.reports:
+        for report in attempt.reports:
             if report.failed and run.problems:
                 lines = [f"cell {each.frames[0].cell}: {each.message}" for each in run.problems]
                 report.sections.append(("Errors in the notebook", "\n".join(lines)))
             item.ihook.pytest_runtest_logreport(report=report)
         item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
 
-    def _start(self, folder: Path) -> tuple[Examiner, list[Case], Run]:
+    def _start(self, folder: Path) -> tuple[TestRunner, list[PytestCase], NotebookExecution]:
         config = self._session.config
         course = Course.find(folder)
         assignment = course.assignment(folder.name)
@@ -57,15 +57,15 @@ class Workbench:
         )
         items = [item for item in self._session.items if item.path.is_relative_to(folder)]
         cases = read_cases([item for item in items if item.get_closest_marker("question")])
-        examiner = Examiner(assignment, sandbox, cases, {})
-        self._stack.callback(examiner.close)
+        runner = TestRunner(assignment, sandbox, cases, {})
+        self._stack.callback(runner.close)
         assert assignment.master.solution
         work = selection.Submission(assignment.master.solution, {})
         if path:
-            examiner.budget = Budget(assignment.limits)
+            runner.budget = Budget(assignment.limits)
             work = _read(config.invocation_params.dir / path, assignment)
         questions = list(dict.fromkeys(case.test.question for case in cases))
-        return examiner, cases, self._stack.enter_context(examiner.run(work, questions))
+        return runner, cases, self._stack.enter_context(runner.run(work, questions))
 
 
 def _read(path: Path, assignment: Assignment) -> selection.Submission:

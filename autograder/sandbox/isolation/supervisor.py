@@ -5,7 +5,7 @@ import errno
 import fcntl
 import struct
 
-from autograder.sandbox import group, syscalls
+from autograder.sandbox.isolation import group, syscalls
 from autograder.sandbox.limits import MAX_TASKS
 
 # From <linux/seccomp.h>.
@@ -17,7 +17,7 @@ _CONTINUE = 1
 _SIGNALS = {syscalls.number(name) for name in syscalls.SIGNALS}
 
 
-class Gate:
+class SeccompSupervisor:
     def __init__(self, listener: int, leader: int, spare_tasks: int) -> None:
         self._listener = listener
         self._leader = leader

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from autograder.judge import replies
-from autograder.judge.replies import Reply
+from autograder.judge.execution import replies
+from autograder.judge.execution.replies import Reply
 from autograder.sandbox.process import GARBLED, Process
-from autograder.sandbox.protocol.message import Malformed, Message, Remote
+from autograder.sandbox.protocol.message import Malformed, Message, ObjectRef
 
 T = TypeVar("T")
 
@@ -19,7 +19,7 @@ _CALL = TypeAdapter(tuple[str, tuple[Any, ...], dict[str, Any]])
 
 
 @dataclass(frozen=True)
-class StandIns:
+class Substitutes:
     """Functions of the notebook's that the judge answers for, so that their code never crosses."""
 
     names: frozenset[str]
@@ -28,28 +28,28 @@ class StandIns:
 
 
 @dataclass(frozen=True)
-class Line:
+class Connection:
     process: Process
     channel: socket.socket
-    stand_ins: StandIns | None = None
+    substitutes: Substitutes | None = None
 
     def exchange(self, request: bytes) -> Message:
         return self.process.exchange(self.channel, request)
 
-    def send(self, request: bytes, wrap: Callable[[Remote], object] = lambda r: r) -> Reply:
+    def send(self, request: bytes, wrap: Callable[[ObjectRef], object] = lambda r: r) -> Reply:
         try:
             reply = replies.parse(self.exchange(request), wrap)
-            while reply.outcome == "stand in":
+            while reply.outcome == "substitute":
                 name, arguments, keywords = replies.checked(_CALL, reply.value)
-                if not self.stand_ins or name not in self.stand_ins.names:
-                    raise Malformed("nothing stands in for that")
-                self.stand_ins.used.add(name)
-                answer = self.stand_ins.call(name, arguments, keywords)
+                if not self.substitutes or name not in self.substitutes.names:
+                    raise Malformed("that function has no substitute")
+                self.substitutes.used.add(name)
+                answer = self.substitutes.call(name, arguments, keywords)
                 reply = replies.parse(self.exchange(pickle.dumps(answer)), wrap)
         except Malformed:
             raise self.process.died(GARBLED) from None
         if reply.outcome == "memory":  # what filled the memory is probably still there
-            raise self.process.died(self.process.watch.allowance.out_of_memory)
+            raise self.process.died(self.process.monitor.quota.out_of_memory)
         if reply.outcome == "raised":
             self.process.check_disk()
         return reply
@@ -63,6 +63,6 @@ class Line:
         except Malformed:
             raise self.process.died(GARBLED) from None
 
-    def fork(self) -> "Line":
+    def fork(self) -> "Connection":
         """A copy of this process as it stands, which ends when its channel is closed."""
         return replace(self, channel=self.process.copy(self.channel))

@@ -39,7 +39,7 @@ def members(group: int) -> list[psutil.Process]:
 
 
 def threads(group: int) -> list[int]:
-    """How many each of its processes has."""
+    """The number of threads in each of the group's processes."""
     counts = []
     for process in members(group):
         with contextlib.suppress(*_UNSEEN):
@@ -61,7 +61,7 @@ def usage(group: int) -> Usage:
 
 
 def exact_memory(group: int) -> int:
-    """Counts a shared page once. Too slow to ask for unless `Usage.memory` is worrying."""
+    """The group's bytes, counting a shared page once. Slow: try `Usage.memory` first."""
     total = 0
     for process in members(group):
         with contextlib.suppress(*_UNSEEN):

@@ -5,16 +5,18 @@ import pickle
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.judge.line import Line, StandIns
-from autograder.judge.run import Run
+from autograder.judge.execution.connection import Connection, Substitutes
+from autograder.judge.execution.notebook import NotebookExecution
 from autograder.sandbox.process import Died
-from autograder.sandbox.protocol.message import Malformed, Remote
+from autograder.sandbox.protocol.message import Malformed, ObjectRef
 
 
 @contextlib.contextmanager
-def stand_ins(reference: Run, names: frozenset[str], seconds: float) -> Iterator[StandIns]:
+def substitutes(
+    reference: NotebookExecution, names: frozenset[str], seconds: float
+) -> Iterator[Substitutes]:
     """Each is called in a throwaway copy of the solution, at the question of the same name."""
-    lines: dict[str, Line] = {}
+    lines: dict[str, Connection] = {}
 
     def call(name: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> object:
         """An exception is returned, for the student's side to raise. It never says more."""
@@ -25,18 +27,18 @@ def stand_ins(reference: Run, names: frozenset[str], seconds: float) -> Iterator
             request = pickle.dumps(("call named", name, arguments, keywords))
             reply = lines[name].send(request, _refuse)
         except (Died, pickle.PicklingError):
-            return TypeError(f"the solution's {name} cannot stand in for this call")
+            return TypeError(f"the solution's {name} cannot be used for this call")
         if reply.outcome == "raised":
             kind = reply.value.known_type()
             return (kind if kind in (ValueError, TypeError) else RuntimeError)(f"in {name}")
         return reply.value
 
     try:
-        yield StandIns(names, call)
+        yield Substitutes(names, call)
     finally:
         for line in lines.values():
             line.channel.close()
 
 
-def _refuse(remote: Remote) -> object:
+def _refuse(remote: ObjectRef) -> object:
     raise Malformed("only data can go back to the student")

@@ -14,7 +14,7 @@ from autograder.submissions.selection import Submission
 
 
 @dataclass(frozen=True)
-class Stage:
+class ExecutionSpec:
     notebook: Notebook  # as submitted
     cells: list[Cell]  # as run
     files: dict[str, bytes]
@@ -32,7 +32,7 @@ def stage(
     submission: Submission,
     limits: Limits,
     purpose: Purpose = "grade",
-) -> Stage:
+) -> ExecutionSpec:
     """What a public check reports reaches the student, so that run lacks the withheld data."""
     cells = [cell for cell in submission.notebook.cells if cell.kind == "code" or cell.checks]
     if (settings := assignment.master.grading).get("seed") is not None:
@@ -41,7 +41,9 @@ def stage(
     if purpose == "check":
         data = {name: content for name, content in data.items() if name not in withheld}
     files, shipped = _merge(data, submission.files), [*shipped, *sorted(withheld & data.keys())]
-    return Stage(submission.notebook, cells, files, shipped, aliases, limits, purpose == "draw")
+    return ExecutionSpec(
+        submission.notebook, cells, files, shipped, aliases, limits, purpose == "draw"
+    )
 
 
 def _seeded(cells: list[Cell], settings: dict[str, Any]) -> Iterator[Cell]:

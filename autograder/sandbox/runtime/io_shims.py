@@ -52,7 +52,7 @@ def install() -> None:
 
 
 def note_addresses(command: str) -> None:
-    """A shell line such as `!wget` is about to fail. The course's files are served regardless."""
+    """Note the hosts and course files that a shell line such as `!wget` is about to ask for."""
     for url in re.findall(r"https?://[^\s'\"\[\]]+", command):
         with contextlib.suppress(urllib.error.URLError):
             _download(url)
@@ -68,7 +68,7 @@ def _name(path: str) -> str:
     return re.sub(r" ?\(\d+\)(?=\.\w+$)", "", name)  # as a browser names a second download
 
 
-def _stand_in(location: Any) -> str | None:
+def _shipped_path(location: Any) -> str | None:
     if not isinstance(location, str | os.PathLike):
         return None
     path = _shipped.get(_name(os.fsdecode(location)))
@@ -82,7 +82,7 @@ def _or_shipped(opener: Callable[..., Any]) -> Callable[..., Any]:
         try:
             return opener(file, mode, *arguments, **keywords)
         except (FileNotFoundError, PermissionError):
-            if set(mode) - set("rbt") or not (path := _stand_in(file)):
+            if set(mode) - set("rbt") or not (path := _shipped_path(file)):
                 raise
         return opener(path, mode, *arguments, **keywords)
 
@@ -114,7 +114,7 @@ def _patch_seaborn(utils: Any) -> None:
 
 def _download(url: str) -> io.BytesIO:
     address = urllib.parse.urlsplit(url)
-    path = _stand_in(urllib.parse.unquote(address.path)) or _no_network(address.hostname)
+    path = _shipped_path(urllib.parse.unquote(address.path)) or _no_network(address.hostname)
     with _open(path, "rb") as file:
         return io.BytesIO(file.read())
 

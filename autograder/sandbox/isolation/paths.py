@@ -37,12 +37,12 @@ def libraries(secrets: list[Path]) -> list[str]:
 
 
 def own_package() -> list[Path]:
-    """Wherever it might be installed. It carries the bundled solutions."""
+    """Every place where this package might be installed. It carries the bundled solutions."""
     return [Path(entry).resolve() / "autograder" for entry in sys.path]
 
 
 def readable(secrets: list[Path]) -> Readable:
-    """Once `sys.path` holds only `libraries`."""
+    """The paths to allow. Call it after `sys.path` has been cut down to `libraries`."""
     importable = {Path(entry).resolve() for entry in sys.path}
     hidden = {secret for secret in secrets if secret.exists()}
     roots = {Path(path) for path in _SYSTEM.split()}
@@ -56,7 +56,7 @@ def readable(secrets: list[Path]) -> Readable:
 
 
 def _without(path: Path, hidden: set[Path]) -> Iterator[Path]:
-    """Landlock can only allow, so a folder that holds a secret is allowed piece by piece."""
+    """The largest parts of `path` that hold nothing hidden. Landlock cannot deny, only allow."""
     if path in hidden:
         return
     if not (hidden := {secret for secret in hidden if secret.is_relative_to(path)}):

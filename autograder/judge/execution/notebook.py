@@ -1,6 +1,6 @@
 """One notebook, run from top to bottom, and throwaway copies of it for its questions.
 
-Trouble costs one statement. If a statement kills the process or passes a limit, the notebook is
+An error costs one statement. If a statement kills the process or passes a limit, the notebook is
 run again from the top without it; a notebook that has no such statement pays nothing for this.
 
 A copy is normally a fork made in passing, which sleeps until the notebook has ended. Where a fork
@@ -20,10 +20,10 @@ from typing import Any, NamedTuple
 from pydantic import TypeAdapter
 
 from autograder.errors import GraderError
-from autograder.judge import replies
-from autograder.judge.line import Line, StandIns
-from autograder.judge.replies import Raised, Reply
-from autograder.judge.setting import Stage
+from autograder.judge.execution import replies
+from autograder.judge.execution.connection import Connection, Substitutes
+from autograder.judge.execution.replies import Raised, Reply
+from autograder.judge.execution.spec import ExecutionSpec
 from autograder.results import Figure, Note, Problem, printable
 from autograder.sandbox.client import Sandbox
 from autograder.sandbox.process import Died, Process
@@ -45,20 +45,20 @@ _NAMES = TypeAdapter(list[str])
 _FIGURES = TypeAdapter(list[tuple[int, bytes]])
 
 
-class Run:
+class NotebookExecution:
     def __init__(
         self,
         sandbox: Sandbox,
-        stage: Stage,
+        stage: ExecutionSpec,
         questions: list[str],
-        stand_ins: StandIns | None = None,
+        substitutes: Substitutes | None = None,
     ) -> None:
         self.notebook, self.limits = stage.notebook, stage.limits
         self.notes: dict[Note, None] = {}
         self.names: list[str] = []  # that are defined at the end
         self.figures: tuple[Figure, ...] = ()
         self.seconds, self.peak_memory = 0.0, 0
-        self._sandbox, self._stage, self._stand_ins = sandbox, stage, stand_ins
+        self._sandbox, self._stage, self._substitutes = sandbox, stage, substitutes
         self._waiting = list(questions)
         self._ran_cleanly = {cell.number for cell in stage.cells if cell.ran_cleanly}
         self._steps: list[_Step] = []
@@ -71,11 +71,11 @@ class Run:
         self._ended = False  # whether the notebook has once been run to its end
         self._files_at_end: set[Any] = set()
         self._processes: list[Process] = []
-        self._sleeping: dict[str, tuple[Line, set[Any]]] = {}
-        self._copies: dict[tuple[str, int], Line] = {}
+        self._sleeping: dict[str, tuple[Connection, set[Any]]] = {}
+        self._copies: dict[tuple[str, int], Connection] = {}
         self._reads = dict(stage.reads)
         self._snapshots: set[str] = set()
-        self._reader: Line | None = None
+        self._reader: Connection | None = None
         self._is_spent = False  # whether tests have been let into the original process
         try:
             self._main = self._play()
@@ -92,7 +92,7 @@ class Run:
     def close(self) -> None:
         for process in self._processes:
             process.close()
-            self.peak_memory = max(self.peak_memory, process.watch.peak_memory)
+            self.peak_memory = max(self.peak_memory, process.monitor.peak_memory)
 
     def note(self, reply: Reply) -> None:
         for kind, subject in reply.notes:
@@ -107,7 +107,7 @@ class Run:
 
     def stop_forking(self, process: Process) -> bool:
         """Whether a death may be our fault: sleeping copies keep memory that the notebook freed."""
-        is_memory = process.watch.breach == process.watch.allowance.out_of_memory
+        is_memory = process.monitor.breach == process.monitor.quota.out_of_memory
         if not (is_memory and self._forks and (self._sleeping or self._snapshots)):
             return False
         self._forks = False
@@ -122,7 +122,7 @@ class Run:
         self._copies.pop((question, self.position(question)), None)
         return True
 
-    def copy(self, question: str, *, at_end: bool = False) -> Line:
+    def copy(self, question: str, *, at_end: bool = False) -> Connection:
         """The copy that this question's tests share, or a new one if that has died."""
         key = question, self._end if at_end else self.position(question)
         if key not in self._copies or self._copies[key].process.closed:
@@ -150,7 +150,7 @@ class Run:
                 if line.channel is line.process.channel:
                     line.process.close()
 
-    def _fork_at(self, question: str, position: int) -> Line | None:
+    def _fork_at(self, question: str, position: int) -> Connection | None:
         if not self._forks:
             return None
         if self._main.process.closed:
@@ -163,7 +163,7 @@ class Run:
             line, files = self._ending(is_needed=self._waiting != [question]), self._files_at_end
         return line if line and not line.process.closed and files <= line.process.files() else None
 
-    def _recall(self, question: str) -> Line | None:
+    def _recall(self, question: str) -> Connection | None:
         if not self._reader and not self._main.process.has_threads():
             others = set(self._waiting) - self._snapshots
             self._reader = self._ending(is_needed=self._end in map(self.position, others))
@@ -172,7 +172,7 @@ class Run:
                 return self._reader
         return None
 
-    def _ending(self, *, is_needed: bool) -> Line | None:
+    def _ending(self, *, is_needed: bool) -> Connection | None:
         """The notebook as it ended: the original itself, unless another question needs that."""
         if self._is_spent:
             return None
@@ -183,15 +183,15 @@ class Run:
             return self._fork(self._main)
         return None
 
-    def _fork(self, line: Line) -> Line | None:
+    def _fork(self, line: Connection) -> Connection | None:
         return None if line.process.has_threads() else line.fork()
 
-    def _play(self, stop: int | None = None) -> Line:
+    def _play(self, stop: int | None = None) -> Connection:
         """Run `stop` steps or, leaving copies on the way, all of them."""
         while True:
             process = Process(self._sandbox, self._stage.files, self.limits, 2 * len(self._waiting))
             self._processes.append(process)
-            line = Line(process, process.channel, self._stand_ins)
+            line = Connection(process, process.channel, self._substitutes)
             self._load(line)
             self._at = 0
             try:
@@ -201,10 +201,10 @@ class Run:
                 if not self.stop_forking(process):
                     self._blame(str(death))
             finally:
-                self.seconds += 0 if self._ended else process.watch.seconds
+                self.seconds += 0 if self._ended else process.monitor.seconds
 
-    def _load(self, line: Line) -> None:
-        names = self._stand_ins.names if self._stand_ins else ()
+    def _load(self, line: Connection) -> None:
+        names = self._substitutes.names if self._substitutes else ()
         line.process.allow(max(self.limits.seconds, 10))
         try:
             steps = line.fetch(_PLAN, "load", self._stage.cells, self._stage.shipped, names)
@@ -219,7 +219,7 @@ class Run:
                 self._positions |= dict.fromkeys(step.checks, number)
             self._end = max((n for n, step in enumerate(steps, 1) if step.has_code), default=0)
 
-    def _run_steps(self, line: Line, stop: int | None) -> None:
+    def _run_steps(self, line: Connection, stop: int | None) -> None:
         if stop is None:
             self._sleeping, self._snapshots, self._reader, self._is_spent = {}, set(), None, False
         cell = abandoned = None
@@ -250,17 +250,17 @@ class Run:
                 drawn = line.fetch(_FIGURES, "figures")[:_MAX_KEPT]
                 self.figures = tuple(Figure(n, base64.b64encode(png).decode()) for n, png in drawn)
 
-    def _set_aside(self, line: Line, question: str) -> None:
+    def _set_aside(self, line: Connection, question: str) -> None:
         if not self._snapshot(line, question) and (copy := self._fork(line)):
             self._sleeping[question] = copy, line.process.files()
 
-    def _snapshot(self, line: Line, question: str) -> bool:
+    def _snapshot(self, line: Connection, question: str) -> bool:
         names = self._reads.get(question) if self._forks else None
         if names and line.ask("snapshot", question, sorted(names)).value is True:
             self._snapshots.add(question)
         return question in self._snapshots
 
-    def _run_step(self, line: Line, index: int, *, only_definitions: bool) -> Raised | None:
+    def _run_step(self, line: Connection, index: int, *, only_definitions: bool) -> Raised | None:
         reply = line.ask("step", index, only_definitions)
         raised: Raised | None = reply.value if reply.outcome == "raised" else None
         if not self._ended:  # later runs come after tests have been seen, so they report nothing
@@ -291,7 +291,7 @@ class Run:
     def _stop_if_spent(self, index: int, process: Process) -> None:
         budget = NOTEBOOK_FACTOR * self.limits.seconds
         is_new = not self._ended and max(self._fatal, default=0) < index < self._end
-        if is_new and self.seconds + process.watch.seconds > budget:
+        if is_new and self.seconds + process.monitor.seconds > budget:
             self._end = index
             why = f"The notebook had used its {budget:.3g} seconds, so it was stopped before here."
             self._problems[index] = self._problem(index, why, fatal=True)

@@ -12,8 +12,8 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.sandbox import group
 from autograder.sandbox.forkserver import kill_group
+from autograder.sandbox.isolation import group
 from autograder.sandbox.limits import MAX_TASKS, MEGABYTE, WAITING_FACTOR, WALL_FACTOR, Limits
 
 _TICK = 0.1
@@ -21,7 +21,7 @@ _WARM_MEMORY = 512 * MEGABYTE  # room for the libraries, which are not the stude
 
 
 @dataclass
-class Allowance:
+class Quota:
     """What one cell or one test may use, and has used."""
 
     seconds: float
@@ -43,22 +43,22 @@ class Allowance:
         return None
 
 
-class Watch(threading.Thread):
+class ResourceMonitor(threading.Thread):
     def __init__(
         self, leader: int, listener: int | None, scratch: Path, limits: Limits, copies: int
     ) -> None:
         super().__init__(daemon=True)
-        self.allowance = Allowance(math.inf, limits.memory)
+        self.quota = Quota(math.inf, limits.memory)
         self.awaited = False  # whether the judge is waiting for a reply
         self.breach: str | None = None  # why the group was killed
-        self.failure: Exception | None = None  # of the watch itself
+        self.failure: Exception | None = None  # of the monitor itself
         self.seconds = 0.0
         self.peak_memory = 0
         self._leader, self._listener, self._copies = leader, listener, copies
         self._scratch, self._limits = scratch, limits
         self._given, self._free = group.folder_size(scratch), shutil.disk_usage(scratch).free
         self._last = group.Usage()
-        self._charged: Allowance | None = None
+        self._charged: Quota | None = None
         self._woken, self._wake = os.pipe()
 
     def close(self) -> None:
@@ -81,16 +81,18 @@ class Watch(threading.Thread):
         events = select.poll()
         events.register(self._woken, select.POLLIN)
         if self._listener is not None:
-            from autograder.sandbox.gate import Gate  # importable only where seccomp is
+            from autograder.sandbox.isolation.supervisor import (
+                SeccompSupervisor,  # importable only where seccomp is
+            )
 
-            gate = Gate(self._listener, self._leader, self._copies)
+            supervisor = SeccompSupervisor(self._listener, self._leader, self._copies)
             events.register(self._listener, select.POLLIN)
         due = time.monotonic() + _TICK
         while True:
             for descriptor, event in events.poll(max(0, due - time.monotonic()) * 1000):
                 if descriptor == self._woken or event & select.POLLHUP:
                     return None
-                if not gate.answer():
+                if not supervisor.answer():
                     return f"started more than {MAX_TASKS} processes and threads"
             if time.monotonic() >= due:
                 usage = group.usage(self._leader)
@@ -102,18 +104,18 @@ class Watch(threading.Thread):
         cpu, self._last = max(0, usage.cpu - self._last.cpu), usage
         idle = _TICK if self.awaited and not (cpu or usage.running) else 0
         self.seconds += cpu + idle / WAITING_FACTOR
-        allowance, charged, self._charged = self.allowance, self._charged, self.allowance
-        if allowance is not charged:  # part of this tick was another's
+        quota, charged, self._charged = self.quota, self._charged, self.quota
+        if quota is not charged:  # part of this tick was another's
             return None
-        allowance.cpu += cpu
-        allowance.idle += idle
-        return allowance.overrun() if self.awaited else None
+        quota.cpu += cpu
+        quota.idle += idle
+        return quota.overrun() if self.awaited else None
 
     def _memory(self, usage: group.Usage) -> str | None:
         self.peak_memory = max(self.peak_memory, usage.largest)
-        limit = self.allowance.memory * MEGABYTE + _WARM_MEMORY
+        limit = self.quota.memory * MEGABYTE + _WARM_MEMORY
         if usage.memory > limit and group.exact_memory(self._leader) > limit:
-            return self.allowance.out_of_memory
+            return self.quota.out_of_memory
         return None
 
     def _disk(self, usage: group.Usage) -> str | None:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from autograder.sandbox.protocol.message import Remote
+from autograder.sandbox.protocol.message import ObjectRef
 
 if TYPE_CHECKING:
-    from autograder.judge.party import Party
+    from autograder.judge.objects.clients import NotebookClient
 
 __tracebackhide__ = True
 
@@ -15,42 +15,42 @@ __tracebackhide__ = True
 class Namespace:
     """The `student` or `reference` fixture: its attributes are the notebook's global names."""
 
-    def __init__(self, party: "Party") -> None:
-        self._party = party
+    def __init__(self, client: "NotebookClient") -> None:
+        self._client = client
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return self._party.use(name, "name", name)
+        return self._client.use(name, "name", name)
 
     def __repr__(self) -> str:
         return "<notebook>"
 
 
-class Handle:
+class Proxy:
     """An object that stayed in its process. It equals only itself, and has no truth value."""
 
-    def __init__(self, party: "Party", remote: Remote, label: str) -> None:
-        self._party, self._remote, self._label = party, remote, label
+    def __init__(self, client: "NotebookClient", remote: ObjectRef, label: str) -> None:
+        self._client, self._remote, self._label = client, remote, label
 
     def __getattr__(self, name: str) -> Any:
         # Libraries probe for such names, and would trust `__array_interface__` with an address.
         if name.startswith("_"):
             raise AttributeError(name)
-        return self._party.use(f"{self._label}.{name}", "attribute", self, name)
+        return self._client.use(f"{self._label}.{name}", "attribute", self, name)
 
     def __call__(self, /, *arguments: object, **keywords: object) -> Any:
-        return self._party.call(self, arguments, keywords, echo=False).value
+        return self._client.call(self, arguments, keywords, echo=False).value
 
     def __getitem__(self, key: object) -> Any:
-        return self._party.use(f"{self._label}[{key!r}]", "item", self, key)
+        return self._client.use(f"{self._label}[{key!r}]", "item", self, key)
 
     def __len__(self) -> Any:
-        return self._party.use(f"len({self._label})", "length", self)
+        return self._client.use(f"len({self._label})", "length", self)
 
     def __iter__(self) -> Iterator[Any]:
-        iterator = self._party.ask(self._label, "iterate", self)
-        while found := self._party.ask(f"next({self._label})", "next", iterator):
+        iterator = self._client.ask(self._label, "iterate", self)
+        while found := self._client.ask(f"next({self._label})", "next", iterator):
             yield found[0]
 
     def __bool__(self) -> bool:
@@ -67,8 +67,8 @@ class Record:
     changed: tuple[str, ...] = ()  # the names of the arguments that the call modified
 
 
-def record(function: Handle, /, *arguments: object, **keywords: object) -> Record:
+def record(function: Proxy, /, *arguments: object, **keywords: object) -> Record:
     """Call a student's function, and see also what it printed and which arguments it changed."""
-    if not isinstance(function, Handle):
+    if not isinstance(function, Proxy):
         raise TypeError(f"a function was needed, not {type(function).__name__}")
-    return function._party.call(function, arguments, keywords, echo=True)
+    return function._client.call(function, arguments, keywords, echo=True)

@@ -1,13 +1,13 @@
-"""Names the mistake: a listed one that a student's code behaves like, or a common slip."""
+"""Names the mistake: a listed one that a student's code behaves like, or a common generic_hint."""
 
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from autograder.course.variants import AnswerVariant
-from autograder.judge.compare import Mismatch
-from autograder.judge.examiner import Trial
-from autograder.judge.party import MissingName
+from autograder.judge.objects.clients import MissingName
+from autograder.judge.objects.compare import Mismatch
+from autograder.judge.runner import TestAttempt
 
 
 @dataclass(frozen=True)
@@ -19,8 +19,8 @@ class Behaviour:
     mismatch: Mismatch | None = None
 
     @classmethod
-    def of(cls, trial: Trial, tests: str) -> "Behaviour":
-        if (error := trial.error) is None:
+    def of(cls, attempt: TestAttempt, tests: str) -> "Behaviour":
+        if (error := attempt.error) is None:
             return cls()
         frames = traceback.walk_tb(error.__traceback__)
         lines = tuple(line for frame, line in frames if frame.f_code.co_filename.startswith(tests))
@@ -43,16 +43,16 @@ class Hints:
         self,
         mistakes: list[AnswerVariant],
         tests: str,
-        try_out: Callable[[AnswerVariant], list[Trial]],
+        try_out: Callable[[AnswerVariant], list[TestAttempt]],
     ) -> None:
         self._mistakes, self._tests, self._try_out = mistakes, tests, try_out
         self._behaviours: dict[AnswerVariant, list[Behaviour]] = {}
 
-    def listed(self, question: str, trials: list[Trial]) -> AnswerVariant | None:
+    def listed(self, question: str, attempts: list[TestAttempt]) -> AnswerVariant | None:
         """The one mistake that goes the same way on every test, if there is one."""
-        if all(trial.passed or isinstance(trial.error, MissingName) for trial in trials):
+        if all(attempt.passed or isinstance(attempt.error, MissingName) for attempt in attempts):
             return None
-        own = self._observe(trials)
+        own = self._observe(attempts)
         by_hint: dict[str, AnswerVariant] = {}
         for mistake in self._mistakes:
             if mistake.question == question:
@@ -62,15 +62,15 @@ class Hints:
                     by_hint.setdefault(mistake.hint, mistake)
         return by_hint.popitem()[1] if len(by_hint) == 1 else None
 
-    def _observe(self, trials: list[Trial]) -> list[Behaviour]:
-        return [Behaviour.of(trial, self._tests) for trial in trials]
+    def _observe(self, attempts: list[TestAttempt]) -> list[Behaviour]:
+        return [Behaviour.of(attempt, self._tests) for attempt in attempts]
 
 
-def slip(trial: Trial) -> str:
+def generic_hint(attempt: TestAttempt) -> str:
     """What can be said of a failure with no list of mistakes."""
-    if isinstance(trial.error, Mismatch) and trial.error.is_reordering:
+    if isinstance(attempt.error, Mismatch) and attempt.error.is_reordering:
         return "The values are right, but in the wrong order."
-    for use in trial.student.uses:
+    for use in attempt.student.uses:
         if use.changed:
             function = use.label.partition("(")[0]
             return f"`{function}` changes its argument `{use.changed[0]}`. Work on a copy."

@@ -18,10 +18,10 @@ from pydantic import TypeAdapter
 
 from autograder.course.formats.otter.api import OtterCase
 from autograder.course.master import Master
-from autograder.judge import harmless
-from autograder.judge.explain import missing
-from autograder.judge.party import MissingName, RemoteError, Stopped, Student
-from autograder.judge.replies import Raised, frame
+from autograder.judge.execution.replies import Raised, frame
+from autograder.judge.feedback.explain import missing
+from autograder.judge.formats import otter_analysis
+from autograder.judge.objects.clients import MissingName, RemoteError, Stopped, SubmissionClient
 from autograder.notebook import Notebook
 from autograder.results import Failure, Problem, printable
 from autograder.sandbox.runtime.otter_cases import Scope
@@ -46,7 +46,7 @@ _OUTPUTS = TypeAdapter(list[_Output])
 _NAMES = TypeAdapter(dict[str, bool])
 
 
-class Check:
+class PreparedOtterCase:
     """A case, prepared once for the whole class."""
 
     def __init__(self, case: OtterCase, master: Master) -> None:
@@ -56,14 +56,16 @@ class Check:
             self._examples = [each for each in examples if not each.options.get(doctest.SKIP)]
             sources = [each.source for each in self._examples]
             self._scope = _doctest_scope(sources, master)
-            self.reads = harmless.doctest_reads(_nodes(sources), self._scope.imports.values())
+            self.reads = otter_analysis.doctest_reads(_nodes(sources), self._scope.imports.values())
         else:
             self._function = cloudpickle.dumps(case.body)
             self._scope = _function_scope(case.body, master)
             words = set(_words(case.body.__code__))
-            self.reads = harmless.function_reads(case.body, words, self._scope.imports.values())
+            self.reads = otter_analysis.function_reads(
+                case.body, words, self._scope.imports.values()
+            )
 
-    def failure(self, student: Student, *, discreet: bool) -> Failure | None:
+    def failure(self, student: SubmissionClient, *, discreet: bool) -> Failure | None:
         student.is_discreet = discreet and self.test.hidden
         try:
             failure = self._run(student)
@@ -86,7 +88,7 @@ class Check:
     def assumed_builtins(self) -> set[str]:
         return (self._scope.words & _BUILTINS.keys()) - self._scope.subjects
 
-    def _run(self, student: Student) -> Failure | None:
+    def _run(self, student: SubmissionClient) -> Failure | None:
         label = self.test.question
         try:
             if callable(self.case.body):
@@ -111,13 +113,13 @@ class Check:
                 )
         return None
 
-    def _unwritten(self, student: Student) -> dict[str, bool]:
+    def _unwritten(self, student: SubmissionClient) -> dict[str, bool]:
         subjects = sorted(self._scope.subjects - _BUILTINS.keys())
         found = student.fetch(_NAMES, self.test.question, "unwritten", subjects)
         return {name: found[name] for name in subjects if name in found}
 
 
-def doubts(checks: list[Check], notebook: Notebook) -> Iterator[Problem]:
+def doubts(checks: list[PreparedOtterCase], notebook: Notebook) -> Iterator[Problem]:
     """With no solution to ask, `def max` may be the answer that a case is about, or a trick."""
     assumed = {name for check in checks for name in check.assumed_builtins}
     for cell in notebook.code:
@@ -146,7 +148,7 @@ def _plain(text: str) -> str:
     return _NUMPY_SCALAR.sub(lambda found: found[1] or found[2] or found[3], text)
 
 
-def _raised(raised: Raised, student: Student) -> Failure:
+def _raised(raised: Raised, student: SubmissionClient) -> Failure:
     if raised.undefined:
         student.undefined.add(raised.undefined)
     problem = raised.problem(student.run.notebook)
@@ -158,7 +160,7 @@ def _raised(raised: Raised, student: Student) -> Failure:
     return Failure(f"The test could not use your answer ({problem.message}).")
 
 
-def _without_secrets(failure: Failure, student: Student) -> Failure:
+def _without_secrets(failure: Failure, student: SubmissionClient) -> Failure:
     """No text from the process: code that can see a hidden case could have put it there."""
     if student.stopped and failure.problem and failure.problem.fatal:
         return failure

@@ -30,19 +30,19 @@ class Marker:
 
 
 @dataclass(frozen=True)
-class Case:
+class PytestCase:
     item: pytest.Item
     test: TestSpec
     marker: Marker
 
 
 def test_id(item: pytest.Item) -> str:
-    """The same wherever the course is, and from wherever pytest is run."""
+    """The test's file and name, which do not depend on where the course is or pytest is run."""
     return f"{item.path.name}::{item.nodeid.partition('::')[2]}"
 
 
-def read_cases(items: list[pytest.Item]) -> list[Case]:
-    """The cases of a parametrized test share the points on its marker."""
+def read_cases(items: list[pytest.Item]) -> list[PytestCase]:
+    """Read each test's marker. The cases of a parametrized test share its points."""
     marks = [_mark(item) for item in items]
     groups = [(i.nodeid.partition("[")[0], id(mark)) for i, mark in zip(items, marks, strict=True)]
     sizes = Counter(groups)
@@ -60,7 +60,7 @@ def _mark(item: pytest.Item) -> pytest.Mark:
     )
 
 
-def _case(item: pytest.Item, mark: pytest.Mark, sharers: int) -> Case:
+def _case(item: pytest.Item, mark: pytest.Mark, sharers: int) -> PytestCase:
     try:
         marker = Marker(*mark.args, **mark.kwargs)
     except ValidationError as error:
@@ -71,7 +71,7 @@ def _case(item: pytest.Item, mark: pytest.Mark, sharers: int) -> Case:
         ) from None
     if marker.name in _COLUMNS:
         raise UserError(f"{test_id(item)}: `{marker.name}` is a column of grades.csv. Rename it.")
-    return Case(
+    return PytestCase(
         item, TestSpec(test_id(item), marker.name, _title(item), marker.points / sharers), marker
     )
 

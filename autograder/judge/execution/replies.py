@@ -11,10 +11,10 @@ from pydantic import TypeAdapter, ValidationError
 from autograder.notebook import Notebook
 from autograder.results import Frame, NoteKind, Problem, printable
 from autograder.sandbox.protocol.decode import decode
-from autograder.sandbox.protocol.message import Malformed, Message, Remote, TooLarge
+from autograder.sandbox.protocol.message import Malformed, Message, ObjectRef, TooLarge
 
 T = TypeVar("T")
-Outcome = Literal["value", "raised", "missing", "large", "memory", "stand in"]
+Outcome = Literal["value", "raised", "missing", "large", "memory", "substitute"]
 
 # Elsewhere there are exceptions that steer pytest or Hypothesis, which a student must not raise.
 _EXCEPTION_HOMES = "builtins", "json", "numpy", "pandas", "scipy", "sklearn", "statsmodels"
@@ -60,7 +60,7 @@ _ENVELOPE = TypeAdapter(Reply)
 _RAISED = TypeAdapter(Raised)
 
 
-def parse(received: Message, wrap: Callable[[Remote], object] = lambda remote: remote) -> Reply:
+def parse(received: Message, wrap: Callable[[ObjectRef], object] = lambda remote: remote) -> Reply:
     """Raises `Malformed` unless the message is a reply."""
     try:
         parts = decode(received, wrap)
@@ -84,7 +84,7 @@ def checked(shape: TypeAdapter[T], value: object) -> T:
 
 
 def frame(notebook: Notebook, cell: int, line: int, function: str = "") -> Frame:
-    """The code comes from the submitted file, whatever the process claims."""
+    """A line of a traceback. Its code is taken from the submitted file, not from the process."""
     lines = next((each.source for each in notebook.cells if each.number == cell), "").split("\n")
     if not 0 < line <= len(lines) or not 0 < cell <= notebook.cells[-1].number:
         return Frame(0, 0, "")

@@ -14,19 +14,19 @@ import pytest
 from pydantic import TypeAdapter
 
 from autograder.errors import GraderError
-from autograder.judge import replies
-from autograder.judge.compare import is_identical
-from autograder.judge.line import Line
-from autograder.judge.remote import Handle, Record
-from autograder.judge.replies import Raised, Reply
-from autograder.judge.run import Run
+from autograder.judge.execution import replies
+from autograder.judge.execution.connection import Connection
+from autograder.judge.execution.notebook import NotebookExecution
+from autograder.judge.execution.replies import Raised, Reply
+from autograder.judge.objects.compare import is_identical
+from autograder.judge.objects.proxy import Proxy, Record
 from autograder.results import Problem, printable
+from autograder.sandbox.isolation.monitor import Quota
 from autograder.sandbox.process import GARBLED, Died
 from autograder.sandbox.protocol.decode import decode
 from autograder.sandbox.protocol.encode import encode
-from autograder.sandbox.protocol.message import Malformed, Message, Remote
+from autograder.sandbox.protocol.message import Malformed, Message, ObjectRef
 from autograder.sandbox.runtime.calls import kept
-from autograder.sandbox.watch import Allowance
 
 __tracebackhide__ = True
 
@@ -36,7 +36,7 @@ NOTHING = object()  # the value of a call that did not return
 
 
 @dataclass
-class Use:
+class CallRecord:
     """A call or a look-up, kept in case the test fails."""
 
     label: str
@@ -64,33 +64,33 @@ class MissingName(AttributeError):
 class RemoteError(Exception):
     """Mixed into the class of an exception that a notebook's code raised."""
 
-    party: "Party"
+    client: "NotebookClient"
     raised: Raised
 
     def __str__(self) -> str:
         return printable(self.raised.message)
 
 
-class Party:
+class NotebookClient:
     def __init__(self) -> None:
-        self.uses: deque[Use] = deque(maxlen=8)
+        self.uses: deque[CallRecord] = deque(maxlen=8)
         self.fault: Exception | None = None  # the grader's own, whatever the test makes of it
         self.reads: set[str] | None = set()  # the names looked up, while it has done nothing else
         self._printed = ""
 
     def use(self, label: str, *request: object) -> Any:
-        self.uses.append(use := Use(label))
+        self.uses.append(use := CallRecord(label))
         use.value = self.ask(label, *request)
         return use.value
 
     def call(
-        self, function: Handle, arguments: tuple[Any, ...], keywords: dict[str, Any], *, echo: bool
+        self, function: Proxy, arguments: tuple[Any, ...], keywords: dict[str, Any], *, echo: bool
     ) -> Record:
         known = function._remote.parameters[: len(arguments)]
         names = [*known, *(f"argument{n + 1}" for n in range(len(known), len(arguments)))]
         inputs = dict(zip(names, arguments, strict=True)) | keywords
         label = f"{function._label}({', '.join([*names, *(f'{k}={k}' for k in keywords)])})"
-        self.uses.append(use := Use(label, inputs, is_call=True))
+        self.uses.append(use := CallRecord(label, inputs, is_call=True))
         self._printed = ""
         try:
             value = self.ask(label, "call", function, arguments, keywords, echo)
@@ -112,7 +112,7 @@ class Party:
         except Exception as error:
             raise TypeError(f"an argument of `{label}` cannot be sent: {error}") from error
         try:
-            reply = self._exchange(content.getvalue(), label, partial(Handle, self, label=label))
+            reply = self._exchange(content.getvalue(), label, partial(Proxy, self, label=label))
         except Exception as error:
             self.fault = error
             raise
@@ -126,7 +126,7 @@ class Party:
                 raise Stopped(f"`{label}` is too large to check: {printable(str(reply.value))}.")
         return reply.value
 
-    def _exchange(self, request: bytes, label: str, wrap: Callable[[Remote], object]) -> Reply:
+    def _exchange(self, request: bytes, label: str, wrap: Callable[[ObjectRef], object]) -> Reply:
         raise NotImplementedError
 
     def _problem(self, raised: Raised) -> Problem | None:
@@ -141,25 +141,25 @@ class Party:
             raised.name, bases, {"__init__": lambda *_: None, "__module__": "builtins"}
         )
         error = kind(raised.message)
-        error.party, error.raised, error.args = self, raised, (raised.message,)
+        error.client, error.raised, error.args = self, raised, (raised.message,)
         for frame in problem.frames if problem else ():
             error.add_note(f"cell {frame.cell}, line {frame.line}: {frame.code}")
         raise error
 
 
-class Student(Party):
+class SubmissionClient(NotebookClient):
     def __init__(
         self,
-        run: Run,
-        connect: Callable[[], Line],
-        allowance: Allowance,
+        run: NotebookExecution,
+        connect: Callable[[], Connection],
+        quota: Quota,
         forbidden: dict[tuple[str, str], str] | None,
     ) -> None:
         """`forbidden` is None for otter's cases, which take the copy just as it is."""
         super().__init__()
         self.run = run
-        self.line: Line | None = None
-        self.allowance = allowance
+        self.line: Connection | None = None
+        self.quota = quota
         self.is_discreet = False  # whether even its notes could give a hidden test away
         self.undefined: set[str] = set()
         self.stopped: Stopped | None = None  # stands even if the test swallows it
@@ -171,14 +171,14 @@ class Student(Party):
         except Malformed:
             raise Stopped(f"`{label}` {GARBLED}.") from None
 
-    def _exchange(self, request: bytes, label: str, wrap: Callable[[Remote], object]) -> Reply:
+    def _exchange(self, request: bytes, label: str, wrap: Callable[[ObjectRef], object]) -> Reply:
         if self.stopped:
             raise self.stopped
         try:
             if self.line is None:
                 self.line = self._connect()
-                seconds, memory = self.allowance.seconds, self.allowance.memory
-                self.allowance = self.line.process.allow(seconds, memory)
+                seconds, memory = self.quota.seconds, self.quota.memory
+                self.quota = self.line.process.allow(seconds, memory)
                 if self._forbidden is not None:
                     self.line.ask("begin", self._forbidden, self.run.limits.memory - memory)
             reply = self.line.send(request, wrap)
@@ -207,18 +207,23 @@ class Student(Party):
         return raised.problem(self.run.notebook)
 
 
-class Reference(Party):
+class ReferenceClient(NotebookClient):
     """Answers from `memory` for as long as this test asks what it has asked before."""
 
     def __init__(
-        self, connect: Callable[[], Line], topic: str, memory: dict[bytes, Message], *, learn: bool
+        self,
+        connect: Callable[[], Connection],
+        topic: str,
+        memory: dict[bytes, Message],
+        *,
+        learn: bool,
     ) -> None:
         super().__init__()
         self._connect, self._memory, self._learn = connect, memory, learn
         self._history = hashlib.sha256(topic.encode())
         self._unsent = [cloudpickle.dumps(("begin", {}, 0))]
 
-    def _exchange(self, request: bytes, label: str, wrap: Callable[[Remote], object]) -> Reply:
+    def _exchange(self, request: bytes, label: str, wrap: Callable[[ObjectRef], object]) -> Reply:
         self._history.update(request)
         self._unsent.append(request)
         received = self._memory.get(key := self._history.digest())
@@ -241,21 +246,21 @@ class Reference(Party):
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     """Pickles go one way only, into the sandbox, so an argument can be almost anything."""
 
-    def __init__(self, file: io.BytesIO, party: Party) -> None:
+    def __init__(self, file: io.BytesIO, client: NotebookClient) -> None:
         super().__init__(file)
-        self._party = party
+        self._client = client
 
     def reducer_override(self, value: object) -> object:
-        if type(value) is not Handle:
+        if type(value) is not Proxy:
             return super().reducer_override(value)
-        if value._party is not self._party:
+        if value._client is not self._client:
             raise TypeError(f"{value!r} belongs to another notebook or another test")
         return kept, (value._remote.key,)
 
 
 def _differs(before: object, after: object) -> bool:
     """Compares an argument with its echo, after putting it through the same encoding."""
-    if isinstance(after, Handle):
+    if isinstance(after, Proxy):
         return False  # not data, so there is nothing to compare
-    tree, buffers = encode(before, lambda value: Remote(0, type(value).__name__))
+    tree, buffers = encode(before, lambda value: ObjectRef(0, type(value).__name__))
     return not is_identical(after, decode(Message(tree, bytearray().join(buffers))))

@@ -9,7 +9,7 @@ from typing import Any
 from autograder.sandbox.runtime import notes
 
 
-class Shortcuts:
+class ForbiddenCallDetector:
     """A context manager around each tested call. It costs nothing unless something is forbidden."""
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autograder.judge.remote import Handle
+from autograder.judge.objects.proxy import Proxy
 from autograder.results import printable
 
 _KINDS: dict[Any, str] = {
@@ -55,7 +55,7 @@ def show(value: object) -> str:
         return f"<{type(value).__name__}>"
 
 
-def brief(value: object) -> str:
+def show_inline(value: object) -> str:
     return printable(" ".join(show(value).split()), 100)
 
 
@@ -63,5 +63,5 @@ def kind_of(value: object) -> str:
     for kind, words in _KINDS.items():
         if isinstance(value, kind):
             return words
-    name = value._remote.type_name if isinstance(value, Handle) else type(value).__name__
+    name = value._remote.type_name if isinstance(value, Proxy) else type(value).__name__
     return printable(f"{'an' if name[:1].lower() in 'aeiou' else 'a'} {name}", 100)

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autograder.judge.show import brief, kind_of
-from autograder.sandbox.protocol.message import Remote
+from autograder.judge.objects.show import kind_of, show_inline
+from autograder.sandbox.protocol.message import ObjectRef
 
 __tracebackhide__ = True
 
@@ -102,7 +102,7 @@ class _Comparison:
     def scalars(self, actual: Any, expected: Any) -> _Difference | None:
         if isinstance(actual, np.ndarray) and actual.size == 1:
             actual = actual.flat[0]
-        if isinstance(expected, Remote):  # inside an argument; see `party._differs`
+        if isinstance(expected, ObjectRef):  # inside an argument; see `client._differs`
             return None
         if _is_missing(actual) or _is_missing(expected):
             same = _is_missing(actual) and _is_missing(expected)
@@ -114,7 +114,7 @@ class _Comparison:
             same = pd.api.types.is_scalar(actual) and bool(actual == expected)
         if same:
             return None
-        return _Difference(f"got {brief(actual)}, expected {brief(expected)}")
+        return _Difference(f"got {show_inline(actual)}, expected {show_inline(expected)}")
 
     def numbers(self, actual: Any, expected: Any) -> bool:
         if isinstance(actual, Integral) and isinstance(expected, Integral):
@@ -135,7 +135,7 @@ class _Comparison:
         actual = dict(actual.items())
         for key, value in expected.items():
             if difference := self.of(actual.get(key), value):
-                return difference.at(f"key {brief(key)}")
+                return difference.at(f"key {show_inline(key)}")
         return None
 
     def sequences(self, actual: Any, expected: Any) -> _Difference | None:
@@ -164,7 +164,7 @@ class _Comparison:
         return None
 
     def arrays(self, actual: Any, expected: Any, labels: Any = None) -> _Difference | None:
-        """Of one shape. NumPy finds the suspects; each is then judged like any other value."""
+        """Compare arrays of one shape. NumPy finds the unequal cells, and `inner` words them."""
         suspects: Any = np.ndindex(expected.shape)
         kinds = {actual.dtype.kind, expected.dtype.kind}
         if kinds <= set("biu") or kinds in ({"U"}, {"M"}, {"m"}):
@@ -176,7 +176,7 @@ class _Comparison:
         for index in suspects:
             if difference := self.inner(actual[index], expected[index]):
                 if labels is not None:
-                    return difference.at(f"row {brief(labels[index[0]])}")
+                    return difference.at(f"row {show_inline(labels[index[0]])}")
                 if len(index) == 2:
                     return difference.at(f"row {index[0]}, column {index[1]}")
                 return difference.at(f"index {', '.join(map(str, index))}")
@@ -190,9 +190,9 @@ class _Comparison:
         for item in sorted(expected, key=_rough_order):
             partners = (n for n in reversed(range(len(spare))) if not self.inner(spare[n], item))
             if (partner := next(partners, None)) is None:
-                return _Difference(f"{noun}{brief(item)} is missing")
+                return _Difference(f"{noun}{show_inline(item)} is missing")
             del spare[partner]
-        return _Difference(f"{noun}{brief(spare[-1])} should not be there") if spare else None
+        return _Difference(f"{noun}{show_inline(spare[-1])} should not be there") if spare else None
 
     def series(self, actual: Any, expected: Any) -> _Difference | None:
         if not self.ordered:
@@ -218,7 +218,7 @@ class _Comparison:
         for (_, got), (name, wanted) in zip(actual.items(), expected.items(), strict=True):
             if difference := self.arrays(got.to_numpy(), wanted.to_numpy(), expected.index):
                 row, *deeper = difference.place
-                return _Difference(difference.what, (row, f"column {brief(name)}", *deeper))
+                return _Difference(difference.what, (row, f"column {show_inline(name)}", *deeper))
         return None
 
     def labels(self, actual: Any, expected: Any, noun: str) -> _Difference | None:
@@ -245,7 +245,7 @@ def _is_number(value: object) -> bool:
 
 
 def _is_missing(value: Any) -> bool:
-    """None is not: a function that returns nothing has not computed NaN."""
+    """Whether it is NaN, NA or NaT. None is not, since returning nothing is not computing NaN."""
     return value is not None and pd.api.types.is_scalar(value) and bool(pd.isna(value))
 
 
@@ -260,4 +260,4 @@ def _rough_order(item: Any) -> str:
         isinstance(item, int) and item.bit_length() < 1000
     ):
         return f"{float(item):.4e}"
-    return item if isinstance(item, str) else brief(item)
+    return item if isinstance(item, str) else show_inline(item)

@@ -9,7 +9,7 @@ from typing import Any
 
 from landlock import FSAccess, Ruleset
 
-from autograder.sandbox import paths, syscalls
+from autograder.sandbox.isolation import paths, syscalls
 
 _Rule = tuple[str | Path, Any]
 

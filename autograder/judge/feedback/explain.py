@@ -3,17 +3,26 @@
 import difflib
 import re
 
-from autograder.judge.compare import Mismatch
-from autograder.judge.party import NOTHING, MissingName, RemoteError, Stopped, Student, Use
-from autograder.judge.remote import Handle
-from autograder.judge.run import Run
-from autograder.judge.show import brief, show
+from autograder.judge.execution.notebook import NotebookExecution
+from autograder.judge.objects.clients import (
+    NOTHING,
+    CallRecord,
+    MissingName,
+    RemoteError,
+    Stopped,
+    SubmissionClient,
+)
+from autograder.judge.objects.compare import Mismatch
+from autograder.judge.objects.proxy import Proxy
+from autograder.judge.objects.show import show, show_inline
 from autograder.results import Failure, Problem, printable
 
 Comparison = tuple[str, object, object]  # of a failed `assert`: operator, left, right
 
 
-def explain(error: BaseException, student: Student, comparison: Comparison | None) -> Failure:
+def explain(
+    error: BaseException, student: SubmissionClient, comparison: Comparison | None
+) -> Failure:
     run = student.run
     if isinstance(error, MissingName):
         return missing(error, run)
@@ -22,7 +31,7 @@ def explain(error: BaseException, student: Student, comparison: Comparison | Non
     match error:
         case Stopped():
             message, problem = str(error.msg), error.problem
-        case RemoteError() if error.party is student:
+        case RemoteError() if error.client is student:
             message = f"`{use.label}` raised {error.raised.name}."
             problem = error.raised.problem(run.notebook)
             if (name := error.raised.undefined) and (cause := _failed_definition(name, run)):
@@ -56,12 +65,12 @@ def explain(error: BaseException, student: Student, comparison: Comparison | Non
     )
 
 
-def _culprit(error: BaseException, student: Student) -> Use:
+def _culprit(error: BaseException, student: SubmissionClient) -> CallRecord:
     """The use whose value was compared or, failing that, the last one."""
-    uses = [use for use in student.uses if use.is_call or not isinstance(use.value, Handle)]
+    uses = [use for use in student.uses if use.is_call or not isinstance(use.value, Proxy)]
     if isinstance(error, Mismatch):
         uses = [use for use in uses if use.value is error.actual] or uses
-    return (uses or list(student.uses) or [Use("")])[-1]
+    return (uses or list(student.uses) or [CallRecord("")])[-1]
 
 
 def _assertion(error: AssertionError, comparison: Comparison | None) -> str:
@@ -71,7 +80,9 @@ def _assertion(error: AssertionError, comparison: Comparison | None) -> str:
         return authors.replace("\n  ", "\n")
     if comparison:
         operator, left, right = comparison
-        return f"The test needed {brief(left)} {operator} {brief(right)}, which is not so."
+        return (
+            f"The test needed {show_inline(left)} {operator} {show_inline(right)}, which is not so."
+        )
     return "This test's condition was not met."
 
 
@@ -79,7 +90,7 @@ def _no_error(found: re.Match[str]) -> str:
     return f"This should have raised {found[1] or found[2]}, but it did not."
 
 
-def missing(error: MissingName, run: Run) -> Failure:
+def missing(error: MissingName, run: NotebookExecution) -> Failure:
     name = error.wanted
     if cause := _failed_definition(name, run):
         return Failure(f"`{name}` is missing because {_where(cause)} failed.", problem=cause)
@@ -91,7 +102,7 @@ def missing(error: MissingName, run: Run) -> Failure:
     return Failure(str(error))
 
 
-def _failed_definition(name: str, run: Run) -> Problem | None:
+def _failed_definition(name: str, run: NotebookExecution) -> Problem | None:
     """The first error in the last failed cell that would have defined `name`."""
     word = re.escape(name)
     defines = re.compile(rf"\b(def|class|import|as)\s+{word}\b|\b{word}\b[\w, )]{{0,200}}=(?!=)")

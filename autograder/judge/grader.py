@@ -15,19 +15,19 @@ from autograder.course.formats.otter import api as otter_api
 from autograder.course.requirements import likely_imports
 from autograder.course.variants import AnswerVariant, answer_variants
 from autograder.errors import GraderError, UserError
-from autograder.judge import hints
 from autograder.judge.budget import Budget
-from autograder.judge.examiner import Examiner, Trial
-from autograder.judge.explain import explain
+from autograder.judge.execution.connection import Connection
+from autograder.judge.execution.notebook import NotebookExecution
+from autograder.judge.execution.substitutes import substitutes
+from autograder.judge.feedback import hints
+from autograder.judge.feedback.explain import explain
+from autograder.judge.formats.otter_case import PreparedOtterCase, doubts
+from autograder.judge.formats.pytest_marker import PytestCase, read_cases
+from autograder.judge.formats.pytest_session import Session
 from autograder.judge.job import GradingRequest
-from autograder.judge.line import Line
-from autograder.judge.marks import Case, read_cases
-from autograder.judge.otter_cases import Check, doubts
-from autograder.judge.party import MissingName
+from autograder.judge.objects.clients import MissingName
 from autograder.judge.questions import Question, by_question, rubric
-from autograder.judge.run import Run
-from autograder.judge.session import Session
-from autograder.judge.stand_in import stand_ins
+from autograder.judge.runner import TestAttempt, TestRunner
 from autograder.results import Failure, Result, Status, TestResult, TestSpec, printable
 from autograder.sandbox.client import Sandbox
 from autograder.submissions.selection import Submission
@@ -37,10 +37,12 @@ class Grader:
     def __init__(self, assignment: Assignment, sandbox: Sandbox, session: Session) -> None:
         self._assignment, self._session = assignment, session
         master, cases = assignment.master, read_cases(session.items)
-        checks = [Check(case, master) for case in otter_api.cases(master, assignment.data)]
+        checks = [
+            PreparedOtterCase(case, master) for case in otter_api.cases(master, assignment.data)
+        ]
         aliases = {check.case.check: check.test.question for check in checks}
         _ = sandbox.root  # a machine that cannot confine is refused here
-        self._examiner = Examiner(assignment, sandbox, cases, aliases)
+        self._runner = TestRunner(assignment, sandbox, cases, aliases)
         self._hints = hints.Hints(
             answer_variants(assignment, "mistakes"), str(assignment.tests.parent), self._try_mistake
         )
@@ -54,7 +56,7 @@ class Grader:
         questions = {n: each for n, each in questions.items() if task.question in (None, n)}
         try:
             if task.purpose == "draw":
-                with self._examiner.run(task.submission, [], purpose="draw") as run:
+                with self._runner.run(task.submission, [], purpose="draw") as run:
                     return Result(Status.GRADED, problems=run.problems, figures=run.figures)
             return self._grade(task, questions)
         except Exception as error:
@@ -63,22 +65,22 @@ class Grader:
 
     def _grade(self, task: GradingRequest, questions: dict[str, Question]) -> Result:
         submission, purpose = task.submission, task.purpose
-        trials: dict[str, list[Trial]] = {}
+        attempts: dict[str, list[TestAttempt]] = {}
         checked: dict[str, list[TestResult]] = {}
         reads = {name: read for name, each in questions.items() if (read := each.reads)}
-        with self._examiner.run(submission, list(questions), purpose=purpose, reads=reads) as run:
+        with self._runner.run(submission, list(questions), purpose=purpose, reads=reads) as run:
             for name, question in questions.items():
-                trials[name] = self._try_cases(question, run)
+                attempts[name] = self._try_cases(question, run)
                 checked[name] = [self._check(check, run) for check in question.checks]
                 run.finish(name)
-        verdicts = {name: self._verdicts(questions[name], trials[name]) for name in questions}
+        verdicts = {name: self._verdicts(questions[name], attempts[name]) for name in questions}
         wrong = {n for n in questions if any(v.failure for v in (*verdicts[n], *checked[n]))}
         excused: dict[frozenset[str], list[Question]] = defaultdict(list)
         for name, question in questions.items():
-            if question.builds_on & wrong and any(map(_is_attempted_failure, trials[name])):
+            if question.builds_on & wrong and any(map(_is_attempted_failure, attempts[name])):
                 excused[frozenset(question.builds_on & wrong)].append(question)
         for names, group in excused.items():
-            verdicts |= self._with_stand_ins(submission, names, group, verdicts)
+            verdicts |= self._with_substitutes(submission, names, group, verdicts)
         ordered = tuple(verdict for n in questions for verdict in (*verdicts[n], *checked[n]))
         problems = run.problems
         if not self._assignment.master.solution:
@@ -87,7 +89,7 @@ class Grader:
         result = Result(Status.GRADED, "", ordered, problems, tuple(run.notes))
         return replace(result, status=Status.REVIEW) if result.fatal_problems else result
 
-    def _with_stand_ins(
+    def _with_substitutes(
         self,
         submission: Submission,
         names: frozenset[str],
@@ -95,12 +97,12 @@ class Grader:
         first: dict[str, list[TestResult]],
     ) -> dict[str, list[TestResult]]:
         """One mistake costs once: run the notebook again, with the solution's `names` in it."""
-        assert self._examiner.budget
-        seconds = self._examiner.budget.notebook.seconds
+        assert self._runner.budget
+        seconds = self._runner.budget.notebook.seconds
         second = {}
         with (
-            stand_ins(self._examiner.reference(), names, seconds) as functions,
-            self._examiner.run(submission, [each.name for each in questions], functions) as run,
+            substitutes(self._runner.reference(), names, seconds) as functions,
+            self._runner.run(submission, [each.name for each in questions], functions) as run,
         ):
             for question in questions:
                 again = self._verdicts(question, self._try_cases(question, run))
@@ -110,39 +112,41 @@ class Grader:
                     second[question.name] = [_excuse(each, functions.used) for each in again]
         return second
 
-    def _try_cases(self, question: Question, run: Run, line: Line | None = None) -> list[Trial]:
-        examiner, trials = self._examiner, []
+    def _try_cases(
+        self, question: Question, run: NotebookExecution, line: Connection | None = None
+    ) -> list[TestAttempt]:
+        runner, attempts = self._runner, []
         for index, case in enumerate(question.cases, 1):
             # Naming the session as what follows keeps its fixtures for the next student.
             rest: list[Any] = [*(each.item for each in question.cases[index:]), case.item.session]
-            protocol = partial(examiner.try_case, case, run, rest[0])
+            protocol = partial(runner.try_case, case, run, rest[0])
             if line:
-                protocol = partial(examiner.try_once, case, run, rest[0], lambda: line)
-            trials.append(self._session.run(case.item, protocol))
-        return trials
+                protocol = partial(runner.try_once, case, run, rest[0], lambda: line)
+            attempts.append(self._session.run(case.item, protocol))
+        return attempts
 
-    def _try_mistake(self, mistake: AnswerVariant) -> list[Trial]:
-        run = self._examiner.reference()
+    def _try_mistake(self, mistake: AnswerVariant) -> list[TestAttempt]:
+        run = self._runner.reference()
         line = run.copy(mistake.question).fork()
         with line.channel:
             line.ask("define", mistake.source)
             return self._try_cases(self._questions[mistake.question], run, line)
 
-    def _check(self, check: Check, run: Run) -> TestResult:
-        failure = self._examiner.try_check(check, run).failure
+    def _check(self, check: PreparedOtterCase, run: NotebookExecution) -> TestResult:
+        failure = self._runner.try_check(check, run).failure
         return TestResult(
             check.test, failure, "" if failure else printable(check.case.success_message)
         )
 
-    def _verdicts(self, question: Question, trials: list[Trial]) -> list[TestResult]:
-        verdicts = [_verdict(*each) for each in zip(question.cases, trials, strict=True)]
-        listed = self._hints.listed(question.name, trials)
+    def _verdicts(self, question: Question, attempts: list[TestAttempt]) -> list[TestResult]:
+        verdicts = [_verdict(*each) for each in zip(question.cases, attempts, strict=True)]
+        listed = self._hints.listed(question.name, attempts)
         name, hint = (listed.name, listed.hint) if listed else ("", "")
         return [
-            replace(v, failure=replace(v.failure, hint=hint or hints.slip(t), mistake=name))
+            replace(v, failure=replace(v.failure, hint=hint or hints.generic_hint(t), mistake=name))
             if v.failure
             else v
-            for v, t in zip(verdicts, trials, strict=True)
+            for v, t in zip(verdicts, attempts, strict=True)
         ]
 
     def _prove(self) -> list[str]:
@@ -151,41 +155,43 @@ class Grader:
         Returns the modules that were imported on the way, which students will need too.
         """
         imported: dict[str, None] = {}
-        examiner, limits = self._examiner, self._assignment.limits
+        runner, limits = self._runner, self._assignment.limits
         if not (solution := self._assignment.master.solution):
-            examiner.budget = Budget(limits)
+            runner.budget = Budget(limits)
             packages = likely_imports(self._assignment.master, self._assignment.data)
-            return [module for names in packages for module in examiner.try_imports(names)]
+            return [module for names in packages for module in runner.try_imports(names)]
         with (
-            contextlib.closing(examiner),
-            examiner.rehearsal(solution, list(self._questions)) as run,
+            contextlib.closing(runner),
+            runner.rehearsal(solution, list(self._questions)) as run,
         ):
             for name, question in self._questions.items():
-                trials = self._try_cases(question, run)
-                question.learnt[:] = [trial.student.reads for trial in trials]
-                tried = zip(question.cases, trials, strict=True)
-                question.cases[:] = [case for case, trial in tried if _counts(case, trial)]
+                attempts = self._try_cases(question, run)
+                question.learnt[:] = [attempt.student.reads for attempt in attempts]
+                tried = zip(question.cases, attempts, strict=True)
+                question.cases[:] = [case for case, attempt in tried if _counts(case, attempt)]
                 for check in question.checks:
-                    if failure := examiner.try_check(check, run).failure:
+                    if failure := runner.try_check(check, run).failure:
                         raise _refusal(check.test, _stale(failure), run)
                 imported |= dict.fromkeys(run.imported())
                 run.finish(name)
-        examiner.budget = Budget(limits, run.seconds, run.peak_memory, examiner.test_seconds)
+        runner.budget = Budget(limits, run.seconds, run.peak_memory, runner.test_seconds)
         return list(imported)
 
 
-def _verdict(case: Case, trial: Trial) -> TestResult:
-    if fault := trial.student.fault or trial.reference.fault:
+def _verdict(case: PytestCase, attempt: TestAttempt) -> TestResult:
+    if fault := attempt.student.fault or attempt.reference.fault:
         raise fault
-    if trial.passed:
+    if attempt.passed:
         return TestResult(case.test, None)
-    if trial.error is None or isinstance(trial.error, GraderError) or not trial.student.uses:
-        raise GraderError(f"{case.test.id} failed by itself: {trial.error!r}")
-    return TestResult(case.test, explain(trial.error, trial.student, trial.comparison))
+    if attempt.error is None or isinstance(attempt.error, GraderError) or not attempt.student.uses:
+        raise GraderError(f"{case.test.id} failed by itself: {attempt.error!r}")
+    return TestResult(case.test, explain(attempt.error, attempt.student, attempt.comparison))
 
 
-def _is_attempted_failure(trial: Trial) -> bool:
-    return not trial.passed and not (isinstance(trial.error, MissingName) and trial.error.is_stub)
+def _is_attempted_failure(attempt: TestAttempt) -> bool:
+    return not attempt.passed and not (
+        isinstance(attempt.error, MissingName) and attempt.error.is_stub
+    )
 
 
 def _points(verdicts: list[TestResult]) -> float:
@@ -198,13 +204,13 @@ def _excuse(verdict: TestResult, names: set[str]) -> TestResult:
     return replace(verdict, remark=remark)
 
 
-def _counts(case: Case, trial: Trial) -> bool:
+def _counts(case: PytestCase, attempt: TestAttempt) -> bool:
     """Of the solution's try. A test that it skips is left out for everyone."""
-    is_skipped = isinstance(trial.error, pytest.skip.Exception | pytest.xfail.Exception)
-    if trial.passed or is_skipped or case.item.get_closest_marker("xfail"):
-        return trial.passed
-    why = "".join(traceback.format_exception_only(trial.error))
-    raise _refusal(case.test, f"{why}For more, run: pytest {case.item.path}", trial.student.run)
+    is_skipped = isinstance(attempt.error, pytest.skip.Exception | pytest.xfail.Exception)
+    if attempt.passed or is_skipped or case.item.get_closest_marker("xfail"):
+        return attempt.passed
+    why = "".join(traceback.format_exception_only(attempt.error))
+    raise _refusal(case.test, f"{why}For more, run: pytest {case.item.path}", attempt.student.run)
 
 
 def _stale(failure: Failure) -> str:
@@ -213,6 +219,6 @@ def _stale(failure: Failure) -> str:
     return "\n".join([failure.message, *(f"{name}: {text}" for name, text in rows if text), advice])
 
 
-def _refusal(test: TestSpec, why: str, run: Run) -> UserError:
+def _refusal(test: TestSpec, why: str, run: NotebookExecution) -> UserError:
     cells = [f"\nIts cell {problem.frames[0].cell}: {problem.message}" for problem in run.problems]
     return UserError(f"The reference fails {test.id}, so nobody was graded.\n{why}{''.join(cells)}")

@@ -1,0 +1,1 @@
+"""Runs a notebook in the sandbox, and provides its state at each question."""

@@ -1,0 +1,1 @@
+"""The formats that tests are written in: pytest and otter."""
