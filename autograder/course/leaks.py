@@ -1,36 +1,30 @@
-"""Whether the students' copy is up to date, and holds nothing that it should not."""
+"""Finds solutions, right answers and hidden tests in the files that students get."""
 
 import re
 from collections.abc import Iterator
 
 from autograder import notebook
 from autograder.course.assignment import Assignment
+from autograder.course.formats.otter import solution_marks
 from autograder.course.variants import answer_variants
-from autograder.files import files_under
 
-_SOLUTION = re.compile(
-    r"# ?BEGIN SOLUTION[^\n]*\n((?s:.*?))# ?END SOLUTION|^(.*\S) *# ?SOLUTION\b", re.MULTILINE
-)
+_MARKED = re.compile(r"#\s*BEGIN SOLUTION|\S *# ?SOLUTION\b|^# ?SOLUTION *$", re.MULTILINE)
 _HIDDEN_CASE = re.compile(r"hidden=True|'hidden': True|^#.*\bHIDDEN\b", re.MULTILINE)
 _PYTEST_FUNCTION = re.compile(r"^ *def test_.*\n(?:(?: +.*)?\n)+", re.MULTILINE)
-_TELLING = 12  # characters: shorter code, such as `n = 3`, can stand in a handout by chance
+_MIN_ANSWER = 12  # characters: shorter code, such as `n = 3`, can be in a handout by chance
+_MIN_PART = 80  # characters: a shorter step of an answer may well be in a worked example
 
 
-def faults(assignment: Assignment, fresh: dict[str, bytes]) -> Iterator[str]:
-    """`fresh` is what `release` would write now."""
-    folder = assignment.handout.parent
-    for name, content in fresh.items():
-        if not (folder / name).is_file() or (folder / name).read_bytes() != content:
-            yield f"The handout's {name} is out of date. Run `autograder release`."
-    present = {str(path.relative_to(folder)): path.read_bytes() for path in files_under(folder)}
-    secrets = list(_secrets(assignment))
-    for name, content in (present | fresh).items():
+def leaks(assignment: Assignment, files: dict[str, bytes]) -> Iterator[str]:
+    """Describe each leak in `files`, which are keyed by their paths from the notebook."""
+    secrets = [(what, _lines(code)) for what, code in _secrets(assignment)]
+    for name, content in files.items():
         text = _text(name, content)
         lines = set(_lines(text))
-        for what, code in secrets:
-            if len("".join(own := _lines(code))) >= _TELLING and lines.issuperset(own):
+        for what, own in secrets:
+            if len("".join(own)) >= _MIN_ANSWER and lines.issuperset(own):
                 yield f"The handout's {name} holds {what}: `{own[0]}`."
-        if _SOLUTION.search(text):
+        if _MARKED.search(text):
             yield (
                 f"The handout's {name} has a solution that was not removed. "
                 "Put its cell between `# BEGIN SOLUTION` and `# END SOLUTION` raw cells."
@@ -40,10 +34,15 @@ def faults(assignment: Assignment, fresh: dict[str, bytes]) -> Iterator[str]:
 
 
 def _secrets(assignment: Assignment) -> Iterator[tuple[str, str]]:
+    """Yield a description and the code of everything that students must not get."""
     assert assignment.master.solution
     for cell in assignment.master.solution.code:
-        for found in _SOLUTION.findall(cell.source):
-            yield f"the solution in cell {cell.number}", "".join(found)
+        lines = cell.source.split("\n")
+        regions = solution_marks.regions(cell.source)
+        parts = ["\n".join(lines[index] for index in region.lines) for region in regions]
+        long_parts = [part for part in parts if len("".join(_lines(part))) >= _MIN_PART]
+        for code in dict.fromkeys(["\n".join(parts), *long_parts]):
+            yield f"the solution in cell {cell.number}", code
     for answer in answer_variants(assignment, "right"):
         yield f"the right answer {answer.name}", answer.source
     for path in assignment.tests.rglob("*.py"):
@@ -61,5 +60,6 @@ def _text(name: str, content: bytes) -> str:
 
 
 def _lines(code: str) -> list[str]:
+    """The lines without their comments and indentation."""
     lines = (line.partition("#")[0].strip() for line in code.splitlines())
     return [line for line in lines if line]

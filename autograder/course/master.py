@@ -12,7 +12,7 @@ from typing import Any
 from autograder.errors import UserError
 from autograder.files import files_under
 from autograder.locator import QuestionLocator
-from autograder.notebook import Notebook
+from autograder.notebook import Cell, Notebook
 
 _IMPORT = re.compile(r"^[ \t]*((?:import|from) (?:[^(\n]*\([^)]*\)|.*))", re.MULTILINE)
 
@@ -29,6 +29,7 @@ class Master:
     questions: dict[str, dict[str, Any]] = field(default_factory=dict)  # each one's settings
     tests: dict[str, Any] | None = None  # otter's test files; None if still in the notebook
     locator: QuestionLocator = field(default_factory=QuestionLocator)
+    answer_cells: dict[str, list[Cell]] = field(default_factory=dict)  # each solution block's
 
     @property
     def libraries(self) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import get_args
 
 from autograder import notebook
-from autograder.course import leaks, release
+from autograder.course import release
 from autograder.course.assignment import Assignment
 from autograder.course.config import suggest
 from autograder.course.variants import AnswerVariant, Kind, answer_variants
@@ -31,7 +31,7 @@ def verify(assignment: Assignment, jobs: int) -> Proof:
     """Raises `UserError` if the reference itself fails under the course's seed."""
     handout, name = release.handout(assignment), assignment.handout.name
     untouched = notebook.parse(name, handout[name])
-    faults = dict.fromkeys(leaks.faults(assignment, handout), "")
+    faults = dict.fromkeys(release.audit(assignment, handout), "")
     first = _prove(assignment, untouched, jobs, thorough=True)
     faults |= dict.fromkeys(first.faults, "")
     for step in range(1, SEEDS):

@@ -45,15 +45,19 @@ def test_each_kind_of_flaw_is_named(tmp_path):
         kit.TESTS
         + '@pytest.mark.question("answer")\ndef test_idle(reference): assert reference.answer\n'
     )
-    master = MASTER.replace(SOLVED, "# %%\nanswer = 6 * 7 + 0 * 1  # SOLUTION")
-    then = {"assignments/hw/prices.csv": "stale", "assignments/hw/copy.py": tests}
+    master = f"{MASTER}\n# %%\nanswer = 6 * 7 + 0 * 1\n"
+    then = {
+        "assignments/hw/prices.csv": "stale",
+        "assignments/hw/copy.py": tests,
+        "assignments/hw/old.ipynb": kit.ipynb("answer = 42  # SOLUTION"),
+    }
     done = verify(tmp_path, files, tests, master, then)
     assert done.returncode == 1
     for fault in [
         "The handout's prices.csv is out of date. Run `autograder release`.",
         "The handout's copy.py holds a test from test_hw.py",
         "The handout's hw.ipynb holds the solution in cell",
-        "The handout's hw.ipynb has a solution that was not removed.",
+        "The handout's old.ipynb has a solution that was not removed.",
         "test_hw.py::test_idle passes an empty notebook",
         "test_hw.py::test_answer gives points to the untouched handout.",
         "right/double/wrong.py fails test_hw.py::test_small: Got 3, expected 6.",

@@ -37,8 +37,13 @@ class OtterCase:
     failure_message: str
 
 
-def assign(master: Master, name: str) -> tuple[dict[str, bytes], dict[str, bytes]]:
-    """Run `otter assign`. Return the students' files, without data, and the full test files."""
+def assign(
+    master: Master, name: str, edits: dict[int, str]
+) -> tuple[dict[str, bytes], dict[str, bytes]]:
+    """Run `otter assign`. Return the students' files, without data, and the full test files.
+
+    `edits` gives new sources for some of the master's cells, by cell number.
+    """
     with (
         warnings.catch_warnings(action="ignore"),  # of otter's dependencies, as they are imported
         tempfile.TemporaryDirectory() as temporary,
@@ -49,7 +54,7 @@ def assign(master: Master, name: str) -> tuple[dict[str, bytes], dict[str, bytes
 
         source, result = Path(temporary, f"{name}.ipynb"), Path(temporary, "result")
         try:
-            source.write_text(json.dumps(_self_contained(master, name)), encoding="utf-8")
+            source.write_text(json.dumps(_self_contained(master, name, edits)), encoding="utf-8")
             otter.assign.main(str(source), str(result), no_pdfs=True, no_run_tests=True)
         except Exception as error:
             raise UserError(f"otter cannot use {master.path}: {error}") from error
@@ -65,7 +70,7 @@ def cases(master: Master, data: dict[str, bytes]) -> list[OtterCase]:
                 f"{master.path} sets `{key}`. {what} is not supported, and leaving it out could "
                 "change scores. Remove the setting, or grade this assignment with otter."
             )
-    tests = assign(master, master.path.stem)[1] if master.tests is None else master.tests
+    tests = assign(master, master.path.stem, {})[1] if master.tests is None else master.tests
     flat = []
     with _in_folder_with(data if tests else {}):
         for name, content in tests.items():
@@ -125,12 +130,14 @@ def _read_test_file(name: str, content: bytes | str | dict[str, Any]) -> list[Ot
     ]
 
 
-def _self_contained(master: Master, name: str) -> Any:
+def _self_contained(master: Master, name: str, edits: dict[int, str]) -> Any:
     """Copy the master, with settings that make otter read no other file and build no zip."""
     import nbformat
     from otter.assign.blocks import extract_all_fenced_otter_cells, is_assignment_config_cell
 
     document = nbformat.v4.rwbase.rejoin_lines(nbformat.from_dict(read_document(master.path)))
+    for number, source in edits.items():
+        document.cells[number - 1].source = source
     config: dict[str, Any] = master.config | {
         "name": master.config.get("name", name),
         # Checks in the notebook's metadata are found by its file name, which students change.

@@ -18,6 +18,8 @@ from autograder.notebook import Cell, NotANotebook, Notebook
 _MARKER = re.compile(r"#\s+(assignment\s+config|(?:begin|end)\s+\w+)", re.IGNORECASE)
 _FENCE = re.compile(r"^\s*```otter\s*\n(.*?)^\s*```\s*$", re.MULTILINE | re.DOTALL)
 _IGNORED = re.compile(r"(##\s*ignore\s*##|#\s*ignore)", re.IGNORECASE)
+# Outside a solution block, `# solution` may be an ordinary comment.
+_LOWER_CASE_MARK = re.compile(r"(?<=\S )[ \t]*#[ \t]*solution[ \t]*$", re.IGNORECASE | re.MULTILINE)
 _MIN_CUE = 12  # characters. A shorter line of a prompt could also be in a student's answer.
 
 
@@ -39,6 +41,7 @@ def read(path: Path) -> Master:
     questions: dict[str, dict[str, Any]] = {}
     kept: list[Cell] = []
     places: list[tuple[str, bool, Cell]] = []  # in which question, and whether in its solution
+    answer_cells: dict[str, list[Cell]] = {}
     block = question = ""
     has_tests = False
     for cell in _unfenced(cells):
@@ -56,6 +59,9 @@ def read(path: Path) -> Master:
             case "":
                 has_tests |= block == "begin tests"
                 if block != "begin tests" and not _IGNORED.match(cell.source):
+                    if block == "begin solution":
+                        cell = replace(cell, source=_LOWER_CASE_MARK.sub("# SOLUTION", cell.source))
+                        answer_cells.setdefault(question, []).append(cell)
                     kept.append(cell)
                     places.append((question, block == "begin solution", cell))
             case other:
@@ -66,7 +72,7 @@ def read(path: Path) -> Master:
     code = (cell.source for _, solves, cell in places if solves and cell.kind == "code")
     answers = frozenset(questions).union(*map(defined_in, code))
     tests = None if has_tests else dict[str, Any]()
-    return Master(path, config, answers, imports, solution, questions, tests, locator)
+    return Master(path, config, answers, imports, solution, questions, tests, locator, answer_cells)
 
 
 def _locator(

@@ -1,0 +1,44 @@
+"""Reads the Python in a notebook's cell, without running it."""
+
+import ast
+import re
+import warnings
+
+# IPython's own syntax: `%magic`, `!command`, either after `name =`, and `name?`.
+_MAGIC = re.compile(r"^(\s*(?:[\w, ]+=\s*)?)[%!]|^(\s*)[\w.?]*\?")
+
+
+def parse_cell(source: str) -> ast.Module | None:
+    """Parse a cell, keeping its line numbers. Return None if it is not valid Python.
+
+    A line of IPython's own syntax is read as the expression `[0]`.
+    """
+    lines = source.split("\n")
+    while True:
+        try:
+            with warnings.catch_warnings(action="ignore"):  # such as for "\d" in a string
+                module = ast.parse("\n".join(lines))
+                compile(module, "cell", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+            return module
+        except SyntaxError as error:
+            if not _mask_magic(lines, min(error.lineno or 1, len(lines)) - 1):
+                return None
+
+
+def _mask_magic(lines: list[str], first: int) -> bool:
+    """Replace the magic that starts at this index, if there is one, with as many lines."""
+    if not (magic := _MAGIC.match(lines[first])):
+        return False
+    last = first
+    while lines[last].endswith("\\") and last + 1 < len(lines):
+        last += 1
+    masked = (magic[1] or magic[2] or "") + "[0" + "\n" * (last - first) + "]"
+    lines[first : last + 1] = masked.split("\n")
+    return True
+
+
+def line_range(statement: ast.stmt) -> range:
+    """The indexes, from 0, of a statement's lines, with those of its decorators."""
+    decorators = getattr(statement, "decorator_list", ())
+    first = min(node.lineno for node in (statement, *decorators))
+    return range(first - 1, statement.end_lineno or first)
