@@ -14,12 +14,14 @@ class AssignmentSignature:
     label: str | None = None  # what its handout's metadata calls it, if that is known
     handout: tuple[str, ...] = ()  # the code cells of the untouched handout
     others: Mapping[str, frozenset[str]] = field(default_factory=dict)  # other ones' `answers`
+    has_editable_files: bool = False  # so the work may all be in files beside the notebook
 
     def is_mentioned(self, code: str) -> bool:
         return not self.answers.isdisjoint(_words(code))
 
     def is_answered(self, notebook: Notebook) -> bool:
-        return notebook.sources != self.handout and any(map(self.is_mentioned, notebook.sources))
+        is_untouched = notebook.sources == self.handout and not self.has_editable_files
+        return not is_untouched and any(map(self.is_mentioned, notebook.sources))
 
     def other_assignment(self, notebook: Notebook) -> str | None:
         """Name the other assignment that this notebook is clearly work on, if there is one."""

@@ -1,14 +1,16 @@
 """A course on disk, and the assignments in it."""
 
 import contextlib
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder import notebook
-from autograder.course import config
+from autograder.course import config, support_files
 from autograder.course.config import LimitSettings
 from autograder.course.formats.otter import master
-from autograder.course.master import Master, read_files, withheld_files
+from autograder.course.master import Master
+from autograder.course.support_files import SupportFiles
 from autograder.errors import UserError
 from autograder.files import files_under
 from autograder.signature import AssignmentSignature
@@ -29,6 +31,32 @@ class Assignment:
     signature: AssignmentSignature
     withheld: frozenset[str] = frozenset()  # the paths in `data` that students are not given
     knows_withheld: bool = True  # an autograder.zip does not say which of its files students have
+    editable: frozenset[str] = frozenset()  # the paths in `data` that a student's own file replaces
+    solution_files: dict[str, bytes] = field(default_factory=dict)  # what the solution hands in
+
+    @classmethod
+    def build(
+        cls,
+        root: Path,
+        settings: config.Settings,
+        master: Master,
+        files: SupportFiles,
+        signature: AssignmentSignature,
+    ) -> "Assignment":
+        """Put together the assignment that `signature` names."""
+        name = signature.name
+        return cls(
+            root,
+            name,
+            settings,
+            settings.assignments[name].limits.over(settings.limits),
+            master,
+            files.data,
+            replace(signature, has_editable_files=bool(files.editable or files.solved)),
+            files.withheld,
+            editable=files.editable,
+            solution_files=files.solved,
+        )
 
     @property
     def options(self) -> config.AssignmentSettings:
@@ -64,12 +92,14 @@ class Assignment:
     @property
     def sources(self) -> list[Path]:
         """The files that its grades depend on, apart from `data`."""
+        folder = self.master.path.parent
+        solved = [Path(os.path.normpath(folder / name)) for name in self.solution_files]
         if not self.is_in_course:
-            folder, config = self.master.path.parent, self.master.config
-            beside = [folder / str(config.get("config_file")), *sorted(folder.glob("tests/*.py"))]
-            return [self.master.path, *filter(Path.is_file, beside), *files_under(self.tests)]
+            config_file = folder / str(self.master.config.get("config_file"))
+            beside = filter(Path.is_file, [config_file, *sorted(folder.glob("tests/*.py"))])
+            return [self.master.path, *beside, *files_under(self.tests), *solved]
         others = {path.name for path in self.root.glob("reference/*")} - {self.name}
-        return [*files_under(self.master.path.parent), *files_under(self.tests.parent, others)]
+        return [*files_under(folder), *files_under(self.tests.parent, others), *solved]
 
     @property
     def secrets(self) -> list[Path]:
@@ -107,15 +137,9 @@ class Course:
             raise UserError(
                 f"{config.FILENAME} has no assignment `{name}`. {config.suggest(name, self.names)}"
             )
-        own = self.settings.assignments[name]
         solution = master.read(self._master_path(name))
-        data = read_files(solution, "files", "autograder_files")
-        limits = own.limits.over(self.settings.limits)
-        signature = self._signature(name, solution)
-        withheld = withheld_files(solution)
-        return Assignment(
-            self.root, name, self.settings, limits, solution, data, signature, withheld
-        )
+        files, signature = support_files.of_notebook(solution), self._signature(name, solution)
+        return Assignment.build(self.root, self.settings, solution, files, signature)
 
     def _signature(self, name: str, solution: Master) -> AssignmentSignature:
         others, blank = {}, notebook.Notebook(())

@@ -36,13 +36,16 @@ def leaks(assignment: Assignment, files: dict[str, bytes]) -> Iterator[str]:
 def _secrets(assignment: Assignment) -> Iterator[tuple[str, str]]:
     """Yield a description and the code of everything that students must not get."""
     assert assignment.master.solution
-    for cell in assignment.master.solution.code:
-        lines = cell.source.split("\n")
-        regions = solution_marks.regions(cell.source)
+    sources = {f"cell {cell.number}": cell.source for cell in assignment.master.solution.code}
+    for name, content in assignment.solution_files.items():
+        if name.endswith(".py"):
+            sources[name] = content.decode(errors="replace")
+    for place, source in sources.items():
+        lines, regions = source.split("\n"), solution_marks.regions(source)
         parts = ["\n".join(lines[index] for index in region.lines) for region in regions]
         long_parts = [part for part in parts if len("".join(_lines(part))) >= _MIN_PART]
         for code in dict.fromkeys(["\n".join(parts), *long_parts]):
-            yield f"the solution in cell {cell.number}", code
+            yield f"the solution in {place}", code
     for answer in answer_variants(assignment, "right"):
         yield f"the right answer {answer.name}", answer.source
     for path in assignment.tests.rglob("*.py"):

@@ -5,10 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder import notebook
+from autograder.course import support_files
 from autograder.course.assignment import Assignment, Course
-from autograder.course.config import AssignmentSettings, LimitSettings, Settings
+from autograder.course.config import AssignmentSettings, Settings
 from autograder.course.formats.otter import autograder_zip, handout, master
-from autograder.course.master import Master, read_files, withheld_files
+from autograder.course.master import Master
+from autograder.course.support_files import SupportFiles
 from autograder.errors import UserError
 from autograder.signature import AssignmentSignature
 
@@ -21,12 +23,14 @@ def locate(argument: str) -> Assignment:
         raise UserError(f"{argument} does not exist.")
     if path.suffix.lower() == ".zip":
         source, data = autograder_zip.read(path)
-        return replace(_standalone(source, data), knows_withheld=not data)
+        return replace(
+            _standalone(source, support_files.of_zip(source, data)), knows_withheld=not data
+        )
     source = _read_notebook(path)
-    return _standalone(source, read_files(source, "files", "autograder_files"))
+    return _standalone(source, support_files.of_notebook(source))
 
 
-def _standalone(source: Master, data: dict[str, bytes]) -> Assignment:
+def _standalone(source: Master, files: SupportFiles) -> Assignment:
     """Make an assignment, with default settings, of a file that is in no course."""
     path = source.path
     title = source.config.get("name") or re.sub(r"-autograder(_.*)?$", "", path.stem)
@@ -35,9 +39,7 @@ def _standalone(source: Master, data: dict[str, bytes]) -> Assignment:
     name = re.sub(r"^\W|[^\w.-]", "_", str(title))
     settings = Settings(seed=0, assignments={name: AssignmentSettings(title=str(title))})
     signature = AssignmentSignature(name, source.answers, source.config.get("name"))
-    return Assignment(
-        Path.cwd(), name, settings, LimitSettings(), source, data, signature, withheld_files(source)
-    )
+    return Assignment.build(Path.cwd(), settings, source, files, signature)
 
 
 def _read_notebook(path: Path) -> Master:

@@ -75,6 +75,8 @@ def read_files(solution: Master, *keys: str) -> dict[str, bytes]:
     for key, entry in [(k, e) for k in keys for e in solution.config.get(k) or ()]:
         path = Path(os.path.normpath(folder / str(entry)))
         is_data = path.is_relative_to(folder.parent) and not solution.path.is_relative_to(path)
+        if key == "student_files" and not path.exists():  # the solution writes it as it runs
+            continue
         if not path.exists() or not is_data:
             raise UserError(
                 f"{solution.path} lists `{entry}` under `{key}`. That must be data beside the "
@@ -82,9 +84,3 @@ def read_files(solution: Master, *keys: str) -> dict[str, bytes]:
             )
         found += files_under(path)
     return {os.path.relpath(path, folder): path.read_bytes() for path in found}
-
-
-def withheld_files(solution: Master) -> frozenset[str]:
-    """The paths of the files that are for grading alone, such as the labels of a test set."""
-    secret = frozenset(read_files(solution, "autograder_files"))
-    return secret.difference(read_files(solution, "files")) if secret else secret

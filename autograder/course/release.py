@@ -13,7 +13,7 @@ from autograder.course.cell_code import parse_cell
 from autograder.course.formats.otter import api as otter_api
 from autograder.course.formats.otter import solution_marks
 from autograder.course.leaks import leaks
-from autograder.course.master import Master, read_files
+from autograder.course.master import Master
 from autograder.errors import UserError
 from autograder.files import files_under, write_whole
 
@@ -36,7 +36,7 @@ def handout(assignment: Assignment) -> dict[str, bytes]:
     master = assignment.master
     files, _ = otter_api.assign(master, assignment.name, _without_answers(master))
     files[assignment.handout.name] = _finish(json.loads(files[assignment.handout.name]))
-    return files | read_files(master, "files")
+    return files | {n: each for n, each in assignment.data.items() if n not in assignment.withheld}
 
 
 def audit(assignment: Assignment, fresh: dict[str, bytes]) -> Iterator[str]:

@@ -73,14 +73,19 @@ def _answering(assignment: Assignment, answer: AnswerVariant, *, whole: bool) ->
     cells = assignment.master.solution.cells
     at = next((n for n, cell in enumerate(cells) if answer.question in cell.checks), len(cells))
     own = Cell(cells[min(at, len(cells) - 1)].number, "code", answer.source)
-    return Submission(Notebook((*cells[:at], own, *cells[at : None if whole else at + 1])), {})
+    return Submission(
+        Notebook((*cells[:at], own, *cells[at : None if whole else at + 1])),
+        assignment.solution_files,
+    )
 
 
 def _misfits(assignment: Assignment, rubric: PointScheme, backend: LocalBackend) -> Iterator[str]:
     """Report public checks that the solution fails, and questions and tests that do not pair."""
     master = assignment.master
     assert master.solution
-    for verdict in backend.grade(Submission(master.solution, {}), purpose="check").verdicts:
+    for verdict in backend.grade(
+        Submission(master.solution, assignment.solution_files), purpose="check"
+    ).verdicts:
         if verdict.failure:
             why = verdict.failure.message
             yield f"The reference fails the public check {verdict.test.title}: {why}"

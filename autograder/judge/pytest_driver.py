@@ -60,7 +60,7 @@ class PytestDriver:
         runner = TestRunner(assignment, sandbox, cases, {})
         self._stack.callback(runner.close)
         assert assignment.master.solution
-        work = selection.Submission(assignment.master.solution, {})
+        work = selection.Submission(assignment.master.solution, assignment.solution_files)
         if path:
             runner.budget = Budget(assignment.limits)
             work = _read(config.invocation_params.dir / path, assignment)

@@ -52,7 +52,7 @@ def by_question(
 def rubric(assignment: Assignment, questions: dict[str, Question]) -> PointScheme:
     master = assignment.master
     tests = [test for question in questions.values() for test in question.tests]
-    if not tests:
+    if not tests and not any(settings.get("manual") for settings in master.questions.values()):
         raise UserError(f"There are no tests to run. Write some in {assignment.tests}.")
     for question in questions.values():
         others = [name for name in questions if name != question.name]

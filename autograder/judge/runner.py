@@ -108,7 +108,9 @@ class TestRunner:
         if not self._reference:
             if not (solution := self.assignment.master.solution):
                 raise UserError(f"{self.assignment.master.path} has no solution to compare with.")
-            stage = self._stage(Submission(solution, {}), Budget.ample().notebook)
+            stage = self._stage(
+                Submission(solution, self.assignment.solution_files), Budget.ample().notebook
+            )
             questions = list(dict.fromkeys(case.test.question for case in self._cases))
             self._reference = NotebookExecution(self._sandbox, stage, questions)
         return self._reference
@@ -120,7 +122,7 @@ class TestRunner:
         with ThreadPoolExecutor(1) as pool:
             if any("reference" in getattr(case.item, "fixturenames", ()) for case in self._cases):
                 pool.submit(self.reference)  # if it fails, it will again when a test asks
-            return self.run(Submission(solution, {}), questions)
+            return self.run(Submission(solution, self.assignment.solution_files), questions)
 
     def try_imports(self, names: list[str]) -> list[str]:
         """The modules that a notebook would load for these names."""

@@ -40,6 +40,8 @@ def stage(
     data, withheld = assignment.data, assignment.withheld
     if purpose == "check":
         data = {name: content for name, content in data.items() if name not in withheld}
+    replaced = assignment.editable & submission.files.keys()
+    data = {name: content for name, content in data.items() if name not in replaced}
     files, shipped = _merge(data, submission.files), [*shipped, *sorted(withheld & data.keys())]
     return ExecutionSpec(
         submission.notebook, cells, files, shipped, aliases, limits, purpose == "draw"

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import re
 import sys
 import tempfile
 import warnings
@@ -21,6 +22,7 @@ from autograder.files import files_under, write_whole
 from autograder.results import TestSpec
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+_RETIRED = "variables", "exclude_conda_defaults"  # settings of otter 4 to 6 that change no score
 _UNSUPPORTED = {
     "plugins": "Running plugins",
     "lang": "Grading R",
@@ -85,8 +87,14 @@ def cases(master: Master, data: dict[str, bytes]) -> list[OtterCase]:
             f"{master.path}: the tests {twin.check}.py and {files[twin.test.question]}.py are both "
             f"named `{twin.test.question}`. Change the `name` in one of them."
         )
-    order = {question: place for place, question in enumerate(master.questions)}
-    return sorted(flat, key=lambda case: order.get(case.test.question, 0))
+    names = [*master.questions, *sorted(files, key=_natural_order)]
+    order = {question: place for place, question in enumerate(dict.fromkeys(names))}
+    return sorted(flat, key=lambda case: order[case.test.question])
+
+
+def _natural_order(name: str) -> list[str | int]:
+    """A sort key that puts q2 before q10."""
+    return [int(part) if n % 2 else part for n, part in enumerate(re.split(r"(\d+)", name))]
 
 
 @contextlib.contextmanager
@@ -144,8 +152,11 @@ def _self_contained(master: Master, name: str, edits: dict[int, str]) -> Any:
         "tests": (master.config.get("tests") or {}) | {"files": True},
         "generate": {"seed": master.grading.get("seed")},
         **{key: [] for key in ("files", "autograder_files", "student_files", "plugins")},
-        **dict.fromkeys(("requirements", "environment", "config_file")),
+        **dict.fromkeys(("requirements", "environment", "config_file", "python_version")),
+        "save_environment": False,
+        "suppress_no_tests_warning": True,  # they may all be pytest's
     }
+    config = {key: value for key, value in config.items() if key not in _RETIRED}
     cells = extract_all_fenced_otter_cells(document.cells)
     document.cells = [
         nbformat.v4.new_raw_cell("# ASSIGNMENT CONFIG\n" + yaml.safe_dump(config)),

@@ -16,6 +16,12 @@ from autograder.locator import QuestionLocator, QuestionSpec, defined_in
 from autograder.notebook import Cell, NotANotebook, Notebook
 
 _MARKER = re.compile(r"#\s+(assignment\s+config|(?:begin|end)\s+\w+)", re.IGNORECASE)
+# `# BEGIN SOLUTION` and `# BEGIN PROMPT` also mark lines of code, unless they are the whole cell.
+_MISPLACED = re.compile(
+    r"#\s+(assignment\s+config|(begin|end)\s+(question|tests))[ \t]*(\n|$)"
+    r"|#\s+(begin|end)\s+(solution|prompt)$",
+    re.IGNORECASE,
+)
 _FENCE = re.compile(r"^\s*```otter\s*\n(.*?)^\s*```\s*$", re.MULTILINE | re.DOTALL)
 _IGNORED = re.compile(r"(##\s*ignore\s*##|#\s*ignore)", re.IGNORECASE)
 # Outside a solution block, `# solution` may be an ordinary comment.
@@ -45,9 +51,10 @@ def read(path: Path) -> Master:
     block = question = ""
     has_tests = False
     for cell in _unfenced(cells):
+        _refuse_misplaced_marker(path, cell)
         match _marker(cell):
             case "assignment config":
-                config |= _with_config_file(path, _settings(path, cell))
+                config = _merged(config, _with_config_file(path, _settings(path, cell)))
             case "begin question":
                 settings = _settings(path, cell)
                 if not (question := str(settings.get("name", ""))):
@@ -112,9 +119,29 @@ def _marker(cell: Cell) -> str:
     return " ".join(found[1].lower().split()) if found else ""
 
 
+def _refuse_misplaced_marker(path: Path, cell: Cell) -> None:
+    """otter takes a marker in a code or text cell for a comment, and silently loses a question."""
+    if cell.kind in ("code", "markdown") and (found := _MISPLACED.match(cell.source.strip())):
+        kind = "code" if cell.kind == "code" else "text"
+        raise UserError(
+            f"{path}, cell {cell.number}: `{found[0].strip()}` is in a {kind} cell, and markers "
+            "must be in raw cells. In Jupyter, select the cell and press Esc and then R."
+        )
+
+
 def _with_config_file(path: Path, settings: dict[str, Any]) -> dict[str, Any]:
-    name = settings.get("config_file")
-    return dict(yaml.safe_load((path.parent / name).read_bytes())) | settings if name else settings
+    if not (name := settings.get("config_file")):
+        return settings
+    return _merged(dict(yaml.safe_load((path.parent / name).read_bytes()) or {}), settings)
+
+
+def _merged(base: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
+    """Override `base` key by key, also inside sections such as `generate`, as otter does."""
+    merged = base | settings
+    for key, value in settings.items():
+        if isinstance(value, dict) and isinstance(base.get(key), dict):
+            merged[key] = _merged(base[key], value)
+    return merged
 
 
 def _settings(path: Path, cell: Cell) -> dict[str, Any]:
