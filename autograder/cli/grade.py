@@ -20,8 +20,9 @@ from autograder.gradebook.standing import ClassResults
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.update import update
 from autograder.gradebook.work import Shelf
+from autograder.grading.backend import GradingBackend
 from autograder.grading.cache_keys import fingerprint
-from autograder.grading.local import GradingBackend, Job, LocalBackend
+from autograder.grading.local import Job, LocalBackend
 from autograder.lms import summary
 from autograder.lms.interface import Roster
 from autograder.lms.matching import dated, match_class

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from autograder.gradebook.store import Gradebook, Key
+from autograder.grading.backend import GradingBackend
 from autograder.grading.cache_keys import fingerprint
-from autograder.grading.local import GradingBackend, Job
+from autograder.judge.job import GradingRequest, Job
 from autograder.results import Result, printable
 from autograder.submissions import selection
 from autograder.submissions.archives import Unusable
@@ -53,7 +54,7 @@ class Grading:
             if not result:
                 work = selection.choose(files, self._assignment.signature)
                 with self._turns:
-                    result = self._judges.grade(work)
+                    result = self._judges.run(GradingRequest(work))
         except Unusable as flaw:
             result = _no_score(flaw)
         if not self.is_closed:

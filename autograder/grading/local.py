@@ -1,8 +1,7 @@
-"""The command's hold on the judge and its workers."""
+"""The back end that grades on this machine: a judge process, and a worker for each core."""
 
 import os
 import threading
-from typing import Protocol
 
 from autograder.errors import GraderError
 from autograder.grading.launch import launch_judge
@@ -12,20 +11,6 @@ from autograder.notebook import Notebook
 from autograder.results import PointScheme, Result, Status
 from autograder.sandbox import forkserver
 from autograder.submissions.selection import Submission
-
-
-class GradingBackend(Protocol):
-    """Whatever grades one job's submissions: judges on this machine, or on a cluster."""
-
-    @property
-    def concurrency(self) -> int:
-        """How many submissions it is worth asking about at once."""
-
-    def rubric(self) -> PointScheme: ...
-
-    def grade(self, submission: Submission) -> Result: ...
-
-    def close(self) -> None: ...
 
 
 def cores() -> int:
@@ -86,12 +71,15 @@ class LocalBackend:
         purpose: Purpose = "grade",
         variant: int = 0,
     ) -> Result:
+        return self.run(GradingRequest(submission, question, purpose, variant))
+
+    def run(self, request: GradingRequest) -> Result:
         self.rubric()
         assert self._server
         with self._lock:
             worker = self._idle.pop() if self._idle else self._server.fork()
         try:
-            forkserver.send(worker.channel, GradingRequest(submission, question, purpose, variant))
+            forkserver.send(worker.channel, request)
             result: Result = forkserver.receive_trusted(worker.channel)
         except forkserver.GONE:
             result = Result(Status.GRADER_ERROR, "The judge stopped while it was grading this.")

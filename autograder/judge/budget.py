@@ -2,7 +2,7 @@
 
 import functools
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import psutil
 
@@ -21,6 +21,7 @@ class Budget:
     notebook_seconds: float = 0  # what the solution needed, as are the next two
     peak_memory: int = 0
     test_seconds: dict[str, float] = field(default_factory=dict)
+    min_seconds: float = 0
 
     @classmethod
     @functools.cache
@@ -28,6 +29,11 @@ class Budget:
         """The limits under which the solution itself is run."""
         memory = psutil.virtual_memory().total // MEGABYTE
         return cls(LimitSettings(seconds=1800, memory_mb=memory, disk_mb=16 * DISK_MB))
+
+    def with_time(self, seconds: float | None, min_seconds: float) -> "Budget":
+        """The limits for one request, which may ask for another time limit or a least one."""
+        chosen = LimitSettings(seconds=seconds).over(self.chosen)
+        return replace(self, chosen=chosen, min_seconds=min_seconds)
 
     @property
     def notebook(self) -> Limits:
@@ -41,10 +47,11 @@ class Budget:
     def test(self, test: str, seconds: float | None = None, memory: int | None = None) -> Quota:
         """One test's limits. `seconds` and `memory`, from its marker, override the rest."""
         usual = self._seconds(self.test_seconds.get(test, 0))
-        return Quota(seconds or usual, memory or self.notebook.memory)
+        return Quota(max(seconds or usual, self.min_seconds), memory or self.notebook.memory)
 
     def _seconds(self, needed: float) -> float:
-        return self.chosen.seconds or max(MIN_SECONDS, _rounded_up(TIME_FACTOR * needed, 5))
+        usual = self.chosen.seconds or max(MIN_SECONDS, _rounded_up(TIME_FACTOR * needed, 5))
+        return max(usual, self.min_seconds)
 
 
 def _rounded_up(value: float, step: int) -> int:

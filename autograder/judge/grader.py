@@ -54,6 +54,9 @@ class Grader:
     def grade(self, task: GradingRequest) -> Result:
         questions = self._public if task.purpose == "check" else self._questions
         questions = {n: each for n, each in questions.items() if task.question in (None, n)}
+        usual = self._runner.budget
+        assert usual
+        self._runner.budget = usual.with_time(task.seconds, task.min_seconds)
         try:
             if task.purpose == "draw":
                 with self._runner.run(task.submission, [], purpose="draw") as run:
@@ -62,6 +65,8 @@ class Grader:
         except Exception as error:
             reason = str(error) if isinstance(error, GraderError) else repr(error)
             return Result(Status.GRADER_ERROR, printable(reason))
+        finally:
+            self._runner.budget = usual
 
     def _grade(self, task: GradingRequest, questions: dict[str, Question]) -> Result:
         submission, purpose = task.submission, task.purpose

@@ -30,3 +30,5 @@ class GradingRequest:
     question: str | None = None  # or None for all
     purpose: Purpose = "grade"
     variant: int = 0  # each number gives the pytest tests another set of random inputs
+    seconds: float | None = None  # in place of the assignment's time limit
+    min_seconds: float = 0  # the least time that a cell or a test gets, whatever else is set

@@ -20,6 +20,7 @@ from autograder.course.locate import locate
 from autograder.errors import GraderError
 from autograder.grading.cluster.client import Cluster
 from autograder.grading.local import Job
+from autograder.judge.job import GradingRequest
 from autograder.notebook import parse
 from autograder.submissions.selection import Submission
 from kit import ANSWER, DOUBLE, ipynb, stored
@@ -140,8 +141,8 @@ def grading_on(address, course, **settings):
             process.kill()
 
 
-def submission(*cells):
-    return Submission(parse("hw.ipynb", ipynb(*cells)), {})
+def request(*cells):
+    return GradingRequest(Submission(parse("hw.ipynb", ipynb(*cells)), {}))
 
 
 @contextlib.contextmanager
@@ -325,17 +326,17 @@ def test_a_fault_of_the_machine_is_not_the_students(shared, course):
         cluster.rubric()
         shutil.rmtree(course)  # the worker has no need of it
         (tests,) = (path for path in worker.files if path.name == "test_hw.py")
-        result = cluster.grade(submission(f"open('{tests}')"))
+        result = cluster.run(request(f"open('{tests}')"))
         assert "PermissionError" in kit.messages(result)[0]
 
         for mishap in (lambda gate: notebook_at(gate).kill(), break_machine):
-            result = pool.submit(cluster.grade, submission(DOUBLE, GATE, ANSWER))
+            result = pool.submit(cluster.run, request(DOUBLE, GATE, ANSWER))
             kit.eventually(lambda: worker.waiting)
             mishap(worker.waiting[0])
             open_gates([worker], until=result.done)
             assert (result.result().status, kit.scores(result.result())) == ("graded", kit.FULL)
 
-        stuck = pool.submit(cluster.grade, submission(GATE))
+        stuck = pool.submit(cluster.run, request(GATE))
         kit.eventually(lambda: worker.waiting)
         cluster.close()
         with pytest.raises(GraderError, match="Grading was stopped"):
@@ -346,7 +347,7 @@ def test_a_fault_of_the_machine_is_not_the_students(shared, course):
 def test_a_notebook_that_is_lost_every_time_has_no_score(shared, course):
     address, worker = shared
     with panel(address, Course.find(course).assignment("hw")) as (cluster, pool):
-        result, seen = pool.submit(cluster.grade, submission(GATE)), set()
+        result, seen = pool.submit(cluster.run, request(GATE)), set()
         for _ in range(4):
             kit.eventually(lambda: set(worker.waiting) - seen)
             (gate,) = set(worker.waiting) - seen
@@ -354,7 +355,7 @@ def test_a_notebook_that_is_lost_every_time_has_no_score(shared, course):
             break_machine(gate)
         assert result.result(timeout=60).score() is None
         assert "lost each of the 4 times" in result.result().reason
-        assert kit.scores(cluster.grade(submission(DOUBLE, ANSWER))) == kit.FULL
+        assert kit.scores(cluster.run(request(DOUBLE, ANSWER))) == kit.FULL
 
 
 def test_a_worker_that_skips_a_test_is_refused(machines, course):
@@ -390,10 +391,8 @@ def test_an_otter_file_travels_with_its_data(shared, course, name):
     with panel(shared[0], assignment) as (cluster, _):
         cluster.rubric()
         shutil.rmtree(course)
-        assert (
-            cluster.grade(submission("answer = 31 + len(open('prices.csv').read())")).score() == 1
-        )
-        assert cluster.grade(submission("answer = 41")).score() == 0
+        assert cluster.run(request("answer = 31 + len(open('prices.csv').read())")).score() == 1
+        assert cluster.run(request("answer = 41")).score() == 0
 
 
 def test_a_local_run_never_imports_dask(course):

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from autograder.errors import GraderError
 from autograder.grading.local import Job
+from autograder.judge.job import GradingRequest
 from autograder.results import PointScheme, Result
-from autograder.submissions.selection import Submission
 
 if TYPE_CHECKING:
     from autograder.grading.cluster.dispatch import Dispatcher
@@ -46,11 +46,11 @@ class Cluster:
             rubric = self._started().rubric
         return self._wait(rubric)
 
-    def grade(self, submission: Submission) -> Result:
+    def run(self, request: GradingRequest) -> Result:
         result: Future[Result] = Future()
         with self._lock:
             submit = self._started().submit
-            self._runner.get_loop().call_soon_threadsafe(submit, submission, result)
+            self._runner.get_loop().call_soon_threadsafe(submit, request, result)
         return self._wait(result)
 
     def _started(self) -> "Dispatcher":

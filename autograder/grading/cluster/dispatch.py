@@ -17,8 +17,8 @@ from autograder.errors import GraderError, UserError
 from autograder.grading.cluster import environment
 from autograder.grading.cluster.worker_client import WorkerClient, seconds
 from autograder.grading.local import Job
+from autograder.judge.job import GradingRequest
 from autograder.results import PointScheme, Result, Status
-from autograder.submissions.selection import Submission
 
 _TICK = 0.25
 _MAX_WAIT = 600  # seconds without a worker, unless Dask's `no-workers-timeout` is set
@@ -30,7 +30,7 @@ _LOST = "Lost the worker {}: {} Its work will be done again."
 
 @dataclass(eq=False)
 class _QueuedJob:
-    submission: Submission
+    request: GradingRequest
     result: Future[Result]
     losses: int = 0
     is_second_try: bool = False
@@ -49,8 +49,8 @@ class Dispatcher:
         self._waited = 0.0  # seconds since a worker was last ready
         self._announced_wait = False
 
-    def submit(self, submission: Submission, result: Future[Result]) -> None:
-        self._queue.put_nowait(_QueuedJob(submission, result))
+    def submit(self, request: GradingRequest, result: Future[Result]) -> None:
+        self._queue.put_nowait(_QueuedJob(request, result))
 
     async def run(self) -> None:
         """Hand out work until cancelled. Raises `UserError` if no usable worker is left."""
@@ -143,7 +143,7 @@ class Dispatcher:
     async def _work(self, remote: WorkerClient, taken: set[_QueuedJob]) -> None:
         while True:
             taken.add(queued := await self._queue.get())
-            result = await remote.grade(queued.submission)
+            result = await remote.grade(queued.request)
             taken.remove(queued)
             # A machine that is short of memory, or is being shut down, kills students' processes
             # first, and that looks like their crash.

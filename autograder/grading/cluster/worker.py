@@ -15,8 +15,8 @@ from autograder.errors import GraderError, UserError
 from autograder.grading.cluster import environment
 from autograder.grading.cluster.workspace import WorkerWorkspace
 from autograder.grading.local import Job
+from autograder.judge.job import GradingRequest
 from autograder.results import PointScheme, Result
-from autograder.submissions.selection import Submission
 
 _workspaces: dict[str, WorkerWorkspace] = {}
 _leases: dict[str, asyncio.TimerHandle] = {}
@@ -57,10 +57,10 @@ async def rubric(worker: Worker, key: str) -> PointScheme:
     return await asyncio.to_thread(_workspace(key).rubric)
 
 
-async def grade(worker: Worker, key: str, submission: Submission) -> Result:
+async def grade(worker: Worker, key: str, request: GradingRequest) -> Result:
     """Grade in the worker's own thread pool, so that two runs at once share its cores."""
     loop = asyncio.get_running_loop()
-    return await loop.run_in_executor(worker.executor, _workspace(key).grade, submission)
+    return await loop.run_in_executor(worker.executor, _workspace(key).grade, request)
 
 
 async def leave(worker: Worker, key: str) -> None:

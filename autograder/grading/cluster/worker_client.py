@@ -14,8 +14,8 @@ from distributed import Client
 from autograder.errors import GraderError, UserError
 from autograder.grading.cluster import environment, worker
 from autograder.grading.local import Job
+from autograder.judge.job import GradingRequest
 from autograder.results import PointScheme, Result
-from autograder.submissions.selection import Submission
 
 T = TypeVar("T")
 
@@ -51,8 +51,8 @@ class WorkerClient:
     async def rubric(self) -> PointScheme:
         return await self._call(worker.rubric, self._key)
 
-    async def grade(self, submission: Submission) -> Result:
-        return await self._call(worker.grade, self._key, submission)
+    async def grade(self, request: GradingRequest) -> Result:
+        return await self._call(worker.grade, self._key, request)
 
     async def leave(self) -> None:
         with contextlib.suppress(GraderError, UserError, TimeoutError):  # the lease will run out

@@ -10,8 +10,8 @@ from pathlib import Path
 from autograder.errors import GraderError, UserError
 from autograder.files import write_whole
 from autograder.grading.local import Job, LocalBackend
+from autograder.judge.job import GradingRequest
 from autograder.results import PointScheme, Result, Status
-from autograder.submissions.selection import Submission
 
 # Removes the folder once its input ends. It runs as a separate process, so this happens even if the
 # worker is killed: no line arrives then, and it first waits a second for the judge to stop writing.
@@ -60,9 +60,9 @@ class WorkerWorkspace:
             finally:
                 os.environ["TMPDIR"] = usual
 
-    def grade(self, submission: Submission) -> Result:
+    def grade(self, request: GradingRequest) -> Result:
         """Grade one submission. Raises `GraderError` if this machine can no longer grade any."""
-        result = self._backend.grade(submission)
+        result = self._backend.run(request)
         if result.status is Status.GRADER_ERROR and self._backend.is_broken():
             raise GraderError(result.reason)
         return result
