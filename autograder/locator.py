@@ -10,6 +10,7 @@ from autograder.notebook import Cell, Notebook
 _DEFINITION = re.compile(r"^(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
 _CHECK = re.compile(r"""^[ \t]*grader\.check\(['"](.+?)['"]\)[ \t]*$""", re.MULTILINE)
 _BEGIN, _END = "<!-- BEGIN QUESTION -->", "<!-- END QUESTION -->"  # otter's, around a manual one
+_POINTS = re.compile(r"\n\n_Points:_ [\d.]+$")  # which otter adds to a prompt
 _PLACEHOLDER = "_Type your answer here, replacing this text._"
 _PLUMBING = "import otter", "grader = otter.", "grader.check", "grader.export"
 _MAX_CHECKS = 20  # in one cell
@@ -100,6 +101,7 @@ class QuestionLocator:
     def _own(self, cell: Cell) -> Cell | None:
         """Return the cell without otter's markers, or None if the student wrote none of it."""
         source = cell.source.replace(_BEGIN, "").replace(_END, "").strip()
+        source = _POINTS.sub("", source)
         code = [line for line in source.splitlines() if line and not line.startswith("#")]
         is_otters = code and all(line.startswith(_PLUMBING) for line in code)
         if source in ("", _PLACEHOLDER) or source in self.given or is_otters:

@@ -81,24 +81,22 @@ def demo(
 
 
 @app.command()
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
-    """Start a course from the bundled one, with a fresh seed."""
-    from autograder.course.starter import start_course
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    blank: Annotated[bool, typer.Option("--blank", help="With no assignments.")] = False,
+) -> None:
+    """Start a course, empty or from the bundled one, with a fresh seed."""
+    from autograder.cli.author import init_course
 
-    start_course(folder)
-    print(f"Started a course in {folder}. Hand out its assignments folder, and then there run:")
-    print("  autograder grade least_squares SUBMISSIONS")
+    init_course(folder, blank=blank)
 
 
 @app.command()
 def release(assignment: _OneOrAll = None) -> None:
     """Make the students' copy from the reference."""
-    from autograder.course import release
-    from autograder.course.assignment import Course
+    from autograder.cli.author import release_assignments
 
-    for each in Course.find(Path.cwd()).assignments(assignment):
-        release.release(each)
-        print("Wrote", each.handout.parent.relative_to(each.root))
+    release_assignments(assignment)
 
 
 @app.command()

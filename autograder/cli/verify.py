@@ -6,7 +6,7 @@ from autograder.grading.verify import SEEDS, Proof, verify
 
 
 def print_proof(assignment: Assignment, jobs: int) -> bool:
-    """Whether it holds."""
+    """Verify one assignment, print what was found, and return whether it is proved."""
     print(assignment.name, flush=True)
     try:
         proof = verify(assignment, jobs)
@@ -15,6 +15,11 @@ def print_proof(assignment: Assignment, jobs: int) -> bool:
         return False
     for question in proof.rubric.questions:
         _print_catches(proof, question)
+        _print_survivors(proof, question)
+    if proof.mutants:
+        caught, tried = sum(proof.mutants.values()), len(proof.mutants)
+        advice = " Add a test for each survivor that is really wrong." if caught < tried else ""
+        print(f"The tests catch {caught} of {tried} small changes to the answers.{advice}")
     for fault in proof.faults:
         print("NOT PROVED.", fault)
     if not proof.faults:
@@ -34,3 +39,14 @@ def _print_catches(proof: Proof, question: str) -> None:
         if answer.question == question and answer.kind != "right":
             tests = [v.test.id.partition("::")[2] for v in result.verdicts if v.failure]
             print(f"    {answer.name}: caught by {', '.join(tests) or 'nothing'}")
+
+
+def _print_survivors(proof: Proof, question: str) -> None:
+    own = [mutant for mutant in proof.mutants if mutant.question == question]
+    survivors = [mutant for mutant in own if not proof.mutants[mutant]]
+    if own:
+        print(f"    small changes: {len(own) - len(survivors)} of {len(own)} caught")
+    for mutant in survivors:
+        print(f"    survivor in cell {mutant.cell.number}:")
+        for line in mutant.diff:
+            print(f"      {line}")

@@ -18,6 +18,7 @@ from autograder.signature import AssignmentSignature
 _PACKAGE = Path(__file__).resolve().parent.parent
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 PARTS = config.FILENAME, "assignments", "reference", "tests/hidden"
+_START = "Add one with `autograder new NAME`."
 
 
 @dataclass(frozen=True)
@@ -130,13 +131,14 @@ class Course:
 
     def assignments(self, name: str | None) -> list[Assignment]:
         """The assignment called `name`, or all of them if it is None."""
+        if not self.names:
+            raise UserError(f"This course has no assignments yet. {_START}")
         return [self.assignment(each) for each in ([name] if name else self.names)]
 
     def assignment(self, name: str) -> Assignment:
         if name not in self.names:
-            raise UserError(
-                f"{config.FILENAME} has no assignment `{name}`. {config.suggest(name, self.names)}"
-            )
+            advice = config.suggest(name, self.names) if self.names else _START
+            raise UserError(f"{config.FILENAME} has no assignment `{name}`. {advice}")
         solution = master.read(self._master_path(name))
         files, signature = support_files.of_notebook(solution), self._signature(name, solution)
         return Assignment.build(self.root, self.settings, solution, files, signature)

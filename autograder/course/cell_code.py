@@ -11,7 +11,7 @@ _MAGIC = re.compile(r"^(\s*(?:[\w, ]+=\s*)?)[%!]|^(\s*)[\w.?]*\?")
 def parse_cell(source: str) -> ast.Module | None:
     """Parse a cell, keeping its line numbers. Return None if it is not valid Python.
 
-    A line of IPython's own syntax is read as the expression `[0]`.
+    A line of IPython's own syntax is read as the name `_`.
     """
     lines = source.split("\n")
     while True:
@@ -32,7 +32,7 @@ def _mask_magic(lines: list[str], first: int) -> bool:
     last = first
     while lines[last].endswith("\\") and last + 1 < len(lines):
         last += 1
-    masked = (magic[1] or magic[2] or "") + "[0" + "\n" * (last - first) + "]"
+    masked = (magic[1] or magic[2] or "") + "(_" + "\n" * (last - first) + ")"
     lines[first : last + 1] = masked.split("\n")
     return True
 
@@ -42,3 +42,15 @@ def line_range(statement: ast.stmt) -> range:
     decorators = getattr(statement, "decorator_list", ())
     first = min(node.lineno for node in (statement, *decorators))
     return range(first - 1, statement.end_lineno or first)
+
+
+def bound_names(statement: ast.stmt) -> list[str]:
+    """List the global names that a top-level statement defines or assigns, in order."""
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return [statement.name]
+    if isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign):
+        targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+        nodes = (node for target in targets for node in ast.walk(target))
+        return [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
+    inner = (node for node in ast.iter_child_nodes(statement) if isinstance(node, ast.stmt))
+    return [name for each in inner for name in bound_names(each)]

@@ -86,12 +86,19 @@ class AssignmentSettings(_Section):
     )
 
 
+NAME = r"^\w[\w.-]*$"  # of an assignment
+_Assignments = Annotated[
+    dict[Annotated[str, Field(pattern=NAME)], AssignmentSettings],
+    BeforeValidator(lambda entries: {} if entries is None else entries),
+]
+
+
 class Settings(_Section):
     seed: int = Field(description="a long random whole number, like `seed: 73920184657201938`")
     limits: LimitSettings = _LIMITS
     timezone: ZoneInfo | None = Field(default=None, description="a name like Europe/Berlin")
     late: LateSettings = _LATE
-    assignments: dict[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], AssignmentSettings] = Field(
+    assignments: _Assignments = Field(
         description="each assignment's folder name indented below it, like `least_squares:`"
     )
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,16 +13,19 @@ from autograder.course.assignment import Assignment
 from autograder.course.cell_code import parse_cell
 from autograder.course.formats.otter import api as otter_api
 from autograder.course.formats.otter import solution_marks
+from autograder.course.formats.otter.unwritten import guarded
 from autograder.course.leaks import leaks
 from autograder.course.master import Master
+from autograder.course.requirements import to_install
 from autograder.errors import UserError
 from autograder.files import files_under, write_whole
+from autograder.results import PointScheme
 
 
-def release(assignment: Assignment) -> None:
+def release(assignment: Assignment, scheme: PointScheme | None = None) -> None:
     """Write the handout, unless it would give an answer away or hold code that cannot compile."""
     folder = assignment.handout.parent
-    files = handout(assignment)
+    files = handout(assignment, scheme)
     if faults := list(_faults(assignment, files)):
         raise UserError("\n".join([f"`{assignment.name}` was not released.", *faults]))
     for name, content in files.items():
@@ -31,11 +35,18 @@ def release(assignment: Assignment) -> None:
             check.unlink()
 
 
-def handout(assignment: Assignment) -> dict[str, bytes]:
-    """Make every file that students get, keyed by its path from their notebook."""
-    master = assignment.master
-    files, _ = otter_api.assign(master, assignment.name, _without_answers(master))
-    files[assignment.handout.name] = _finish(json.loads(files[assignment.handout.name]))
+def handout(assignment: Assignment, scheme: PointScheme | None = None) -> dict[str, bytes]:
+    """Make every file that students get, keyed by its path from their notebook.
+
+    `scheme` is needed if the solution sets `show_question_points`.
+    """
+    master, name = assignment.master, assignment.handout.name
+    files, _ = otter_api.assign(master, assignment.name, _without_answers(master), _points(scheme))
+    for question, cells in master.answer_cells.items():
+        if (check := f"tests/{question}.py") in files:
+            files[check] = guarded(files[check], question, cells)
+    tests = [content for path, content in files.items() if path.endswith(".py")]
+    files[name] = _finish(json.loads(files[name]), to_install(master, assignment.data, tests))
     return files | {n: each for n, each in assignment.data.items() if n not in assignment.withheld}
 
 
@@ -47,6 +58,14 @@ def audit(assignment: Assignment, fresh: dict[str, bytes]) -> Iterator[str]:
             yield f"The handout's {name} is out of date. Run `autograder release`."
     present = {str(path.relative_to(folder)): path.read_bytes() for path in files_under(folder)}
     yield from _faults(assignment, present | fresh)
+
+
+def _points(scheme: PointScheme | None) -> dict[str, float]:
+    if not scheme:
+        return {}
+    by_hand = {each.question: each.points for each in scheme.manual}
+    points = {q: scheme.maximum(q) + by_hand.get(q, 0) for q in scheme.all_questions}
+    return {q: int(each) if each == int(each) else each for q, each in points.items()}  # 2, not 2.0
 
 
 def _without_answers(master: Master) -> dict[int, str]:
@@ -82,8 +101,10 @@ def _faults(assignment: Assignment, files: dict[str, bytes]) -> Iterator[str]:
             )
 
 
-def _finish(document: Any) -> bytes:
+def _finish(document: Any, packages: list[str]) -> bytes:
+    first_line = f"# To install what this notebook needs: pip install {shlex.join(packages)}"
     for cell in document["cells"]:
         cell["source"] = re.sub(r'(otter\.Notebook\()"[^"]*",? ?', r"\1", "".join(cell["source"]))
+        cell["source"] = cell["source"].replace("# Initialize Otter", first_line)
         cell["metadata"].pop("lines_to_next_cell", None)
     return f"{nbformat.writes(nbformat.from_dict(otter_api.with_ids(document)))}\n".encode()

@@ -1,4 +1,4 @@
-"""The packages that an otter assignment says it needs."""
+"""The packages that an assignment needs."""
 
 import contextlib
 import re
@@ -7,11 +7,18 @@ from importlib import metadata
 from itertools import groupby
 
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
 
 from autograder.course.master import Master, imports_in
 
 # otter requires these for its own use. Importing them ahead of time would only waste memory.
 _TOOLING = re.compile(r"dill|gspread|ipy|jinja2|jupyter|nb(convert|format)|otter|pypdf|tqdm")
+# What pandas imports only once it is used, by a sign of that use.
+_OPTIONAL = {
+    "matplotlib": re.compile(r"\.(plot|hist|boxplot)\b|%matplotlib"),
+    "openpyxl": re.compile(r"(read|to)_excel"),
+    "pyarrow": re.compile(r"(read|to)_(parquet|feather)"),
+}
 
 
 def requirements(master: Master) -> list[Requirement]:
@@ -52,3 +59,19 @@ def likely_imports(master: Master, data: dict[str, bytes]) -> list[list[str]]:
 
 def not_installed(master: Master) -> list[str]:
     return sorted({each.name for each in requirements(master) if not version(each.name)})
+
+
+def to_install(master: Master, data: dict[str, bytes], tests: list[bytes]) -> list[str]:
+    """List what a student must install to run the handout, its checks and the solution."""
+    assert master.solution
+    modules = [*tests, *(content for name, content in data.items() if name.endswith(".py"))]
+    sources = [*master.solution.sources, *(code.decode(errors="replace") for code in modules)]
+    imported = {path.partition(".")[0] for path in imports_in(sources).values()}
+    distributions = metadata.packages_distributions()
+    names = {distributions[name][0] for name in imported if name in distributions}
+    names |= {name for name, sign in _OPTIONAL.items() if any(map(sign.search, sources))}
+    found = {
+        canonicalize_name(name): name.lower() for name in ("ipykernel", "otter-grader", *names)
+    }
+    found |= {canonicalize_name(each.name): str(each) for each in requirements(master)}
+    return [found[name] for name in sorted(found)]

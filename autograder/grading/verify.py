@@ -10,14 +10,21 @@ from autograder import notebook
 from autograder.course import release
 from autograder.course.assignment import Assignment
 from autograder.course.config import suggest
+from autograder.course.mutants import Mutant
+from autograder.course.timed_tests import timed_tests
 from autograder.course.variants import AnswerVariant, Kind, answer_variants
 from autograder.errors import UserError
 from autograder.grading.local import Job, LocalBackend
+from autograder.grading.mutation import try_mutants
 from autograder.notebook import Cell, Notebook
 from autograder.results import PointScheme, Result
 from autograder.submissions.selection import Submission
 
 SEEDS = 3
+_TIMED = (
+    "reads a clock and uses the reference, whose answers are cached, so the same work would get "
+    "different scores. To ask for speed, put `max_slowdown=` on its marker instead."
+)
 
 
 @dataclass(frozen=True)
@@ -25,47 +32,70 @@ class Proof:
     rubric: PointScheme
     answers: dict[AnswerVariant, Result]  # under the course's own seed
     faults: list[str]
+    mutants: dict[Mutant, bool]  # whether each is caught; a survivor is advice, not a fault
 
 
 def verify(assignment: Assignment, jobs: int) -> Proof:
     """Raises `UserError` if the reference itself fails under the course's seed."""
-    handout, name = release.handout(assignment), assignment.handout.name
-    untouched = notebook.parse(name, handout[name])
-    faults = dict.fromkeys(release.audit(assignment, handout), "")
-    first = _prove(assignment, untouched, jobs, thorough=True)
-    faults |= dict.fromkeys(first.faults, "")
-    for step in range(1, SEEDS):
-        settings = assignment.settings.model_copy(update={"seed": assignment.settings.seed + step})
-        try:
-            found = _prove(
-                replace(assignment, settings=settings), untouched, jobs, thorough=False
-            ).faults
-        except UserError as error:
-            found = [str(error)]
-        for fault in found:
-            faults.setdefault(fault, f"With `seed: {settings.seed}`: ")
-    return replace(first, faults=[prefix + fault for fault, prefix in faults.items()])
+    with _backend(assignment, jobs) as backend:
+        rubric = backend.rubric()
+        handout, name = release.handout(assignment, rubric), assignment.handout.name
+        untouched = notebook.parse(name, handout[name])
+        results, found = _try_answers(assignment, backend, untouched, thorough=True)
+        mutants = try_mutants(assignment, backend)
+    timed = [f"{test} {_TIMED}" for test in timed_tests(assignment.tests)]
+    faults = dict.fromkeys([*release.audit(assignment, handout), *timed, *found], "")
+    for seed in range(assignment.settings.seed + 1, assignment.settings.seed + SEEDS):
+        for fault in _faults_under(seed, assignment, untouched, jobs):
+            faults.setdefault(fault, f"With `seed: {seed}`: ")
+    return Proof(rubric, results, [prefix + fault for fault, prefix in faults.items()], mutants)
 
 
-def _prove(assignment: Assignment, untouched: Notebook, jobs: int, *, thorough: bool) -> Proof:
+def shown_points(assignment: Assignment) -> PointScheme | None:
+    """Find what the tests are worth, if the handout is to say so."""
+    if not assignment.master.config.get("show_question_points"):
+        return None
+    with _backend(assignment, 1) as backend:
+        return backend.rubric()
+
+
+def _backend(assignment: Assignment, jobs: int) -> contextlib.closing[LocalBackend]:
+    # All of the code is the course's own, so a machine that cannot confine will do.
+    return contextlib.closing(LocalBackend(Job(assignment, fallback="unconfined"), jobs))
+
+
+def _faults_under(seed: int, assignment: Assignment, untouched: Notebook, jobs: int) -> list[str]:
+    reseeded = replace(assignment, settings=assignment.settings.model_copy(update={"seed": seed}))
+    try:
+        with _backend(reseeded, jobs) as backend:
+            return _try_answers(reseeded, backend, untouched, thorough=False)[1]
+    except UserError as error:
+        return [str(error)]
+
+
+def _try_answers(
+    assignment: Assignment, backend: LocalBackend, untouched: Notebook, *, thorough: bool
+) -> tuple[dict[AnswerVariant, Result], list[str]]:
+    """Grade the variants and the untouched handout. Return the variants' results, and the faults.
+
+    With `thorough`, later questions must work with each right answer too.
+    """
     answers = [each for kind in get_args(Kind) for each in answer_variants(assignment, kind)]
     hints = {each.hint for each in answers if each.kind == "mistakes"}
-    # All of this is the course's own code, so a machine that cannot confine will do.
-    backend = LocalBackend(Job(assignment, fallback="unconfined"))
+    rubric = backend.rubric()
+    if strays := [each for each in answers if each.question not in rubric.questions]:
+        raise UserError(f"{_path(strays[0])} is in a folder that names no tested question.")
 
     def grade(answer: AnswerVariant) -> Result:
-        whole = thorough and answer.kind == "right"  # later questions must work with it too
+        whole = thorough and answer.kind == "right"
         submission = _answering(assignment, answer, whole=whole)
         return backend.grade(submission, None if whole else answer.question)
 
-    with ThreadPoolExecutor(jobs) as pool, contextlib.closing(backend):
-        rubric = backend.rubric()
-        if strays := [each for each in answers if each.question not in rubric.questions]:
-            raise UserError(f"{_path(strays[0])} is in a folder that names no tested question.")
+    with ThreadPoolExecutor(backend.concurrency) as pool:
         results = dict(zip(answers, pool.map(grade, answers), strict=True))
-        faults = [*_misfits(assignment, rubric, backend), *_unearned(untouched, backend)]
+    faults = [*_misfits(assignment, rubric, backend), *_unearned(untouched, backend)]
     faults += [f"{_path(a)} {why}" for a in answers if (why := _fault(a, results[a], hints))]
-    return Proof(rubric, results, faults)
+    return results, faults
 
 
 def _answering(assignment: Assignment, answer: AnswerVariant, *, whole: bool) -> Submission:

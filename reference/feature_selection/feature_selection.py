@@ -2,6 +2,7 @@
 # # ASSIGNMENT CONFIG
 # files: [../data/penguins.csv, simulated_oil.csv]
 # export_cell: false
+# show_question_points: true
 # tests:
 #   ok_format: false
 
@@ -49,7 +50,7 @@ three_predictors.head()
 # points: 0
 
 # %% [markdown]
-# ## 1. Multiple regression (3 points)
+# ## 1. Multiple regression
 #
 # With $k$ predictors the model is $\hat y = \beta_0 + \beta_1 x_1 + \dots + \beta_k x_k$, and least
 # squares still minimises the sum of squared errors. Each coefficient is the change in $\hat y$ for
@@ -110,7 +111,7 @@ for predictors in two_predictors, three_predictors:
 # points: 0
 
 # %% [markdown]
-# ## 2. The fitted plane (2 points)
+# ## 2. The fitted plane
 #
 # With two predictors the model is a plane. To draw it, we need its height at each point of a grid.
 #
@@ -169,7 +170,7 @@ if (heights := plane(two_predictors, mass, *grid)) is not None:
 # points: 0
 
 # %% [markdown]
-# ## 3. P-values (3 points)
+# ## 3. P-values
 #
 # Even a useless predictor gets a coefficient that is not quite zero. Its *p-value* is the chance of
 # an estimate at least that far from zero, on either side, if the true coefficient were zero. A
@@ -255,7 +256,7 @@ print(sm.OLS(price, sm.add_constant(houses)).fit().pvalues.round(3))
 # points: 0
 
 # %% [markdown]
-# ### Backward elimination (10 points)
+# ### Backward elimination
 #
 # Write `backward_elimination`. `X` is a DataFrame of predictors with no constant column, and `y` is
 # a Series.
@@ -316,7 +317,7 @@ def test_backward(backward_elimination, houses, price):
 # points: 0
 
 # %% [markdown]
-# ### Forward selection (4 points)
+# ### Forward selection
 #
 # Write `forward_selection`, which works from the other end. Start with no predictors.
 #
@@ -372,7 +373,7 @@ def test_forward(forward_selection, houses, price):
 # points: 0
 
 # %% [markdown]
-# ### Bidirectional elimination (4 points)
+# ### Bidirectional elimination
 #
 # A predictor that looked best at first can become useless once others have joined it. Write
 # `bidirectional_elimination`. Start with no predictors.
@@ -445,7 +446,7 @@ three_predictors.corr().round(2)
 # points: 0
 
 # %% [markdown]
-# ### Collinear pairs (2 points)
+# ### Collinear pairs
 #
 # Write `collinear_pairs`. It returns a list of `(name, name)` tuples: the pairs of different
 # columns whose correlation is above `threshold` **in absolute value**. List each pair once. The
@@ -492,7 +493,7 @@ def test_one_pair(pd, collinear_pairs):
 # points: 0
 
 # %% [markdown]
-# ### Variance inflation factors (3 points)
+# ### Variance inflation factors
 #
 # Pairs can miss a predictor that is nearly the sum of several others. So regress each predictor
 # $x_j$ on **all the other predictors**, with an intercept, and take that fit's $R_j^2$. Its
@@ -555,7 +556,7 @@ def test_two_columns(np, pd, vif):
 # points: 0
 
 # %% [markdown]
-# ### Linearity (3 points)
+# ### Linearity
 #
 # Plotted against the fitted values, residuals should form a level band around zero. A bend means
 # that the relation is not linear, and a funnel that the spread is uneven.
@@ -615,7 +616,7 @@ def test_labelled_axes(plt, plot_residuals, houses, price):
 # points: 0
 
 # %% [markdown]
-# ### Outliers (2 points)
+# ### Outliers
 #
 # Squared errors let a few far-off rows pull the whole fit. Write `find_outliers`. It fits the model
 # once, and returns a list of the **index labels** of the rows where $|e_i|$ is more than
@@ -684,7 +685,7 @@ print(
 # points: 0
 
 # %% [markdown]
-# ### From start to finish (3 points)
+# ### From start to finish
 #
 # Put your functions together in `select_predictors`:
 #
@@ -758,7 +759,7 @@ if (selected := select_predictors(market, share_price)) is not None:
 # points: 4
 
 # %% [markdown]
-# ### Would you trust it? (4 points, marked by hand)
+# ### Would you trust it? (marked by hand)
 #
 # In a short paragraph, using the output above: does the final model look linear? Are its residuals
 # roughly normal? Are there outliers, and what would you do about them? Lastly, `oil_futures` is

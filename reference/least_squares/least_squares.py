@@ -1,6 +1,7 @@
 # %% [raw]
 # # ASSIGNMENT CONFIG
 # export_cell: false
+# show_question_points: true
 # tests:
 #   ok_format: false
 
@@ -28,7 +29,7 @@ from sklearn.linear_model import LinearRegression
 # points: 0
 
 # %% [markdown]
-# ## 1. Predicting with a linear model (2 points)
+# ## 1. Predicting with a linear model
 #
 # Suppose that the price of a house follows from its yearly property tax and its age in years:
 #
@@ -93,7 +94,7 @@ plt.show()
 # points: 0
 
 # %% [markdown]
-# ## 2. Correlation (3 points)
+# ## 2. Correlation
 #
 # Before fitting a line, ask whether a line suits the data. The *correlation coefficient* is
 #
@@ -145,7 +146,7 @@ def test_four_points(np, correlation):
 # points: 0
 
 # %% [markdown]
-# ## 3. How wrong is a line? (2 points)
+# ## 3. How wrong is a line?
 #
 # A line misses each point by an *error*, $y_i - \hat y_i$. Squaring the errors stops those above
 # and below the line from cancelling, and makes one large miss count for more than several small
@@ -193,7 +194,7 @@ def test_three_errors(np, sum_squared_errors):
 # points: 0
 
 # %% [markdown]
-# ## 4. The best line (10 points)
+# ## 4. The best line
 #
 # Of all lines, *least squares* picks the one with the smallest SSE. Setting the derivatives of the
 # SSE to zero gives
@@ -247,7 +248,7 @@ def test_exact_line(np, least_squares_params):
 # points: 0
 
 # %% [markdown]
-# ## 5. A second opinion (2 points)
+# ## 5. A second opinion
 #
 # scikit-learn fits the same line with `LinearRegression().fit(X, y)`. It expects `X` to be 2-D,
 # with a row for each observation and a column for each predictor, even when there is only one:
@@ -304,7 +305,7 @@ if (model := fit_sklearn(x, y)) is not None:
 # points: 0
 
 # %% [markdown]
-# ## 6. Look at the fit (3 points)
+# ## 6. Look at the fit
 #
 # Very different data can give the same line, so always look. Write `plot_fit`:
 #
@@ -366,7 +367,7 @@ plt.show()
 # points: 0
 
 # %% [markdown]
-# ## 7. Gradient descent (6 points)
+# ## 7. Gradient descent
 #
 # Most models have no formula for their best parameters. *Gradient descent* starts with a guess and
 # keeps taking small steps downhill on the mean squared error. With $n$ points and
@@ -435,7 +436,7 @@ def test_steps(np, gradient_descent):
 # # END QUESTION
 
 # %% [markdown]
-# ## 8. Choosing the learning rate (3 points)
+# ## 8. Choosing the learning rate
 #
 # With too small a rate, each step helps but the steps run out before the bottom is reached. With
 # too large a rate, each step jumps over the bottom and lands higher up the other side, so the error

@@ -2,6 +2,7 @@
 # # ASSIGNMENT CONFIG
 # files: [../data/penguins.csv]
 # export_cell: false
+# show_question_points: true
 # tests:
 #   ok_format: false
 
@@ -32,7 +33,7 @@ from sklearn.model_selection import train_test_split
 # points: 0
 
 # %% [markdown]
-# ## 1. Splitting by hand (10 points)
+# ## 1. Splitting by hand
 #
 # Data often comes sorted, so its last rows are not a fair sample of it. That is why a split
 # shuffles first. A seed makes the shuffle repeatable, so that others can check your result.
@@ -106,7 +107,7 @@ def test_ten_rows(np, manual_split):
 # points: 0
 
 # %% [markdown]
-# ### R-squared (3 points)
+# ### R-squared
 #
 # $R^2$ compares a model with always guessing $\bar y$, the mean of the true values:
 #
@@ -153,7 +154,7 @@ def test_r_squared(np, r_squared):
 # points: 0
 
 # %% [markdown]
-# ### Mean absolute error (2 points)
+# ### Mean absolute error
 #
 # $R^2$ has no units. The *mean absolute error* says how far off a prediction is on average, in the
 # units of $y$:
@@ -200,7 +201,7 @@ def test_mae(np, mae):
 # points: 0
 
 # %% [markdown]
-# ### Root mean squared error (2 points)
+# ### Root mean squared error
 #
 # The *root mean squared error* is in the units of $y$ too, but gives large misses more weight, so
 # it is never below the MAE:
@@ -242,7 +243,7 @@ def test_rmse(np, rmse):
 # # END QUESTION
 
 # %% [markdown]
-# ## 3. Weighing penguins (4 points)
+# ## 3. Weighing penguins
 #
 # The Palmer penguins data describes penguins of three species in Antarctica. It was collected by
 # Dr. Kristen Gorman and the Palmer Station Long Term Ecological Research Program, published by
@@ -322,7 +323,7 @@ if model is not ...:
     plt.show()
 
 # %% [markdown]
-# ## 4. Underfitting and overfitting (3 points)
+# ## 4. Underfitting and overfitting
 #
 # A polynomial of degree $d$, $\hat y = \beta_0 + \beta_1 x + \dots + \beta_d x^d$, is still a
 # linear model: its predictors are the powers of $x$. `np.polyfit(x, y, d)` finds its coefficients
@@ -417,7 +418,7 @@ for degree in degrees:
 # points: 0
 
 # %% [markdown]
-# ## 5. Bias and variance (4 points)
+# ## 5. Bias and variance
 #
 # Another sample would have given another fit. Suppose that we draw $m$ training sets and fit a
 # polynomial $\hat f_j$ to each. At a point $x$, call their average prediction $\bar f(x)$ and the
@@ -491,7 +492,7 @@ for degree in degrees:
 # points: 4
 
 # %% [markdown]
-# ## 6. The trade-off (4 points, marked by hand)
+# ## 6. The trade-off (marked by hand)
 #
 # In a short paragraph, using your numbers from parts 4 and 5: which of the three degrees would you
 # choose, and why is training error no guide? Explain what goes wrong with each of the other two in

@@ -69,6 +69,17 @@ def test_each_kind_of_flaw_is_named(tmp_path):
         assert f"NOT PROVED. {fault}" in done.stdout
 
 
+def test_changes_that_the_tests_miss_are_shown_and_fail_nothing(tmp_path):
+    loop = "    while x > 9:  # SOLUTION\n        x -= 1\n    return x + x  # SOLUTION"
+    master = MASTER.replace("    return x + x  # SOLUTION", loop)
+    tests = kit.TESTS.replace("integers(1000, 10**9)", "integers(3, 8)")
+    done = verify(tmp_path, {}, tests, master)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "survivor in cell 4:\n      - x -= 1\n      + x += 1\n" in done.stdout
+    assert "+ while x < 9" not in done.stdout  # which never ends, and so is caught
+    assert "  double\n    small changes: 2 of 6 caught\n" in done.stdout
+
+
 def test_tests_that_do_not_fit_the_solution_are_named(tmp_path):
     public = "# %% [raw]\n# # BEGIN TESTS\n\n# %%\nassert answer == 7\n\n# %% [raw]\n# # END TESTS"
     master = MASTER.replace(SOLVED, f"{SOLVED}\n\n{public}").replace(
@@ -92,3 +103,25 @@ def test_lucky(student, rng):
 """
     done = verify(tmp_path, {}, kit.TESTS + lucky)
     assert f"With `seed: {kit.SEED + 1}`: The reference fails test_hw.py::test_lucky" in done.stdout
+
+
+def test_a_test_that_times_the_reference_is_refused(tmp_path):
+    timed = """
+from time import perf_counter as now
+
+def seconds(function):
+    start = now()
+    function(1)
+    return now() - start
+
+@pytest.mark.question("double")
+def test_quick(student, reference):
+    assert student.double(1) == 2 and seconds(student.double) < 100 + seconds(reference.double)
+
+@pytest.mark.question("double")
+def test_alone(student):
+    assert student.double(1) == 2 and seconds(student.double) < 100
+"""
+    done = verify(tmp_path, {}, kit.TESTS + timed)
+    assert "NOT PROVED. test_hw.py::test_quick reads a clock and uses the reference" in done.stdout
+    assert (done.returncode, done.stdout.count("NOT PROVED")) == (1, 1)

@@ -14,3 +14,25 @@ def test_two_lines(np, bias_variance):
     crossing = bias_variance([(x, 2 * x - 1), (x, 2 * x - 1)], x, x, 1)
     assert np.allclose(crossing, (2 / 3, 0)), 'Square the bias at each point, and then average.'
 
+
+# Until the answer is begun, say so in place of the checks above.
+import linecache, sys, types, zlib
+from otter.test_files import test_case
+
+def _is_stub(value):
+    if isinstance(value, types.FunctionType):
+        cell = "".join(linecache.getlines(value.__code__.co_filename))
+        return zlib.crc32(cell.strip().encode()) in [2241121512]
+    if isinstance(value, type) and value.__module__ == "__main__":
+        return any(map(_is_stub, vars(value).values()))
+    return value is ...
+
+_notebook = vars(sys.modules["__main__"])
+_stubs = [each for each in ['bias_variance'] if _is_stub(_notebook.get(each, ...))]
+if _stubs and "grader" in _notebook:
+    globals().update({key: None for key in globals() if isinstance(globals()[key], test_case)})
+    OK_FORMAT, name, points = False, 'bias_variance', None
+
+    @test_case()
+    def test_is_written():
+        assert not _stubs, f"`{_stubs[0]}` is not written yet. Replace its `...`, and run that."

@@ -11,3 +11,25 @@ def test_rmse(np, rmse):
     assert error is not None, 'The function should return its answer.'
     assert np.isclose(error, 5), f'Errors of 1 and -7 should give 5, not {error}.'
 
+
+# Until the answer is begun, say so in place of the checks above.
+import linecache, sys, types, zlib
+from otter.test_files import test_case
+
+def _is_stub(value):
+    if isinstance(value, types.FunctionType):
+        cell = "".join(linecache.getlines(value.__code__.co_filename))
+        return zlib.crc32(cell.strip().encode()) in [2435750422]
+    if isinstance(value, type) and value.__module__ == "__main__":
+        return any(map(_is_stub, vars(value).values()))
+    return value is ...
+
+_notebook = vars(sys.modules["__main__"])
+_stubs = [each for each in ['rmse'] if _is_stub(_notebook.get(each, ...))]
+if _stubs and "grader" in _notebook:
+    globals().update({key: None for key in globals() if isinstance(globals()[key], test_case)})
+    OK_FORMAT, name, points = False, 'rmse', None
+
+    @test_case()
+    def test_is_written():
+        assert not _stubs, f"`{_stubs[0]}` is not written yet. Replace its `...`, and run that."

@@ -84,6 +84,7 @@ def test_plane(student, reference, rng):
 def test_p_values(student, reference, rng, count):
     """Gives each predictor's p-value under its name."""
     X, y = measurements(rng, count)
+    y = 7 * y  # or the residual variance would be 1, which hides mistakes in working it out
     expected = by_name(reference.coefficient_p_values(X, y))
     assert_close(by_name(student.coefficient_p_values(X, y)), expected)
 

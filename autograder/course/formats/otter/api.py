@@ -7,7 +7,7 @@ import re
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from autograder.files import files_under, write_whole
 from autograder.results import TestSpec
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+_POINT_VALUE = "otter.assign.tests_manager.AssignmentTestsManager.determine_question_point_value"
 _RETIRED = "variables", "exclude_conda_defaults"  # settings of otter 4 to 6 that change no score
 _UNSUPPORTED = {
     "plugins": "Running plugins",
@@ -40,11 +41,12 @@ class OtterCase:
 
 
 def assign(
-    master: Master, name: str, edits: dict[int, str]
+    master: Master, name: str, edits: dict[int, str], points: Mapping[str, float]
 ) -> tuple[dict[str, bytes], dict[str, bytes]]:
     """Run `otter assign`. Return the students' files, without data, and the full test files.
 
-    `edits` gives new sources for some of the master's cells, by cell number.
+    `edits` gives new sources for some of the master's cells, by cell number. `points` gives
+    the figures that `show_question_points` shows, by question.
     """
     with (
         warnings.catch_warnings(action="ignore"),  # of otter's dependencies, as they are imported
@@ -57,7 +59,8 @@ def assign(
         source, result = Path(temporary, f"{name}.ipynb"), Path(temporary, "result")
         try:
             source.write_text(json.dumps(_self_contained(master, name, edits)), encoding="utf-8")
-            otter.assign.main(str(source), str(result), no_pdfs=True, no_run_tests=True)
+            with mock.patch(_POINT_VALUE, lambda _, question: points.get(question.name, 0)):
+                otter.assign.main(str(source), str(result), no_pdfs=True, no_run_tests=True)
         except Exception as error:
             raise UserError(f"otter cannot use {master.path}: {error}") from error
         return _contents(result / "student"), _contents(result / "autograder" / "tests")
@@ -72,7 +75,7 @@ def cases(master: Master, data: dict[str, bytes]) -> list[OtterCase]:
                 f"{master.path} sets `{key}`. {what} is not supported, and leaving it out could "
                 "change scores. Remove the setting, or grade this assignment with otter."
             )
-    tests = assign(master, master.path.stem, {})[1] if master.tests is None else master.tests
+    tests = assign(master, master.path.stem, {}, {})[1] if master.tests is None else master.tests
     flat = []
     with _in_folder_with(data if tests else {}):
         for name, content in tests.items():

@@ -25,7 +25,7 @@ _MISPLACED = re.compile(
 _FENCE = re.compile(r"^\s*```otter\s*\n(.*?)^\s*```\s*$", re.MULTILINE | re.DOTALL)
 _IGNORED = re.compile(r"(##\s*ignore\s*##|#\s*ignore)", re.IGNORECASE)
 # Outside a solution block, `# solution` may be an ordinary comment.
-_LOWER_CASE_MARK = re.compile(r"(?<=\S )[ \t]*#[ \t]*solution[ \t]*$", re.IGNORECASE | re.MULTILINE)
+_LOWER_CASE_MARK = re.compile(r"([^\s#][ \t]*)#[ \t]*solution[ \t]*$", re.IGNORECASE | re.MULTILINE)
 _MIN_CUE = 12  # characters. A shorter line of a prompt could also be in a student's answer.
 
 
@@ -67,7 +67,9 @@ def read(path: Path) -> Master:
                 has_tests |= block == "begin tests"
                 if block != "begin tests" and not _IGNORED.match(cell.source):
                     if block == "begin solution":
-                        cell = replace(cell, source=_LOWER_CASE_MARK.sub("# SOLUTION", cell.source))
+                        cell = replace(
+                            cell, source=_LOWER_CASE_MARK.sub(r"\1# SOLUTION", cell.source)
+                        )
                         answer_cells.setdefault(question, []).append(cell)
                     kept.append(cell)
                     places.append((question, block == "begin solution", cell))

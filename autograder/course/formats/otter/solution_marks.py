@@ -42,6 +42,13 @@ def strip(source: str) -> str:
     return "\n".join(lines)
 
 
+def marked_statements(source: str) -> list[ast.stmt]:
+    """List the cell's top-level statements that are marked, or have marked code inside."""
+    marked = {index for region in regions(source) for index in region.lines}
+    module = parse_cell(source)
+    return [each for each in module.body if marked & set(line_range(each))] if module else []
+
+
 def regions(source: str) -> list[Region]:
     """List the marked parts in order. None overlaps another."""
     lines = source.split("\n")
