@@ -1,21 +1,40 @@
 """A gradebook filled without running anybody's code, for the tests of what follows from it."""
 
+import contextlib
 import csv
 import io
+import json
+import re
 from dataclasses import dataclass, field
+from functools import partial
+from pathlib import PurePosixPath
+
+from pydantic import TypeAdapter
 
 import kit
 from autograder.course.assignment import Course
-from autograder.gradebook.derive import open_gradebook, results_that_count
-from autograder.grading.cache_keys import fingerprint
-from autograder.grading.local import Job
+from autograder.gradebook.book import open_book
+from autograder.grading import intake, regrading
+from autograder.grading.service import GradingService
+from autograder.lms.roster_grades import enrol
+from autograder.lms.systems import read_roster
+from autograder.reports.folder import write_reports
 from autograder.results import Failure, PointScheme, Result, Status, TestResult, TestSpec
+from autograder.submissions.archives import Entry
+from autograder.submissions.discovery import RawSubmission
 from autograder.submissions.source import SubmissionSource
 
 TESTS = tuple(TestSpec(str(n), "q", "Title", 1) for n in range(10))
 TEN_POINTS = PointScheme(TESTS)
-WITH_ESSAY = PointScheme(TESTS, manual=(TestSpec("essay", "essay", "", 5),))
 UNREADABLE = Result(Status.UNREADABLE, "It is cut short.")
+_RESULT = TypeAdapter(Result)
+
+
+def with_essay(points=5, name="essay"):
+    return PointScheme(TESTS, manual=(TestSpec(name, name, "", points),))
+
+
+WITH_ESSAY = with_essay()
 
 
 @dataclass
@@ -23,13 +42,46 @@ class Sent:
     student: str
     outcome: int | Result  # points out of ten, or the whole result
     origin: SubmissionSource = field(default_factory=SubmissionSource)
+    essay: str = "Mine."
+    remark: str = ""
 
     @property
-    def result(self):
-        if isinstance(self.outcome, Result):
-            return self.outcome
-        failures = [None] * self.outcome + [Failure("No.")] * (10 - self.outcome)
+    def files(self):
+        """A notebook that tells `Scripted` what it earns."""
+        outcome = self.outcome
+        text = outcome if isinstance(outcome, int) else _RESULT.dump_json(outcome).decode()
+        remark = {"cell_type": "markdown", "source": self.remark}
+        return {"hw.ipynb": kit.ipynb(f"answer = {text}", f"essay = {self.essay!r}", remark)}
+
+    @property
+    def raw(self):
+        entries = [
+            Entry(PurePosixPath(n), len(c), partial(bytes, c)) for n, c in self.files.items()
+        ]
+        return RawSubmission(self.student, tuple(entries), self.origin)
+
+
+class Scripted:
+    """A back end that gives each notebook what its first cell asks for, less `deduct` tests."""
+
+    concurrency = 1
+
+    def __init__(self, scheme, deduct=0):
+        self.scheme, self.deduct, self.requests = scheme, deduct, []
+
+    def rubric(self):
+        return self.scheme
+
+    def run(self, request):
+        self.requests.append(request)
+        text = request.submission.notebook.code[0].source.removeprefix("answer = ")
+        if not isinstance(passed := json.loads(text), int):
+            return _RESULT.validate_json(text)
+        failures = [None if n < passed - self.deduct else Failure("No.") for n in range(10)]
         return Result(Status.GRADED, "", tuple(map(TestResult, TESTS, failures)))
+
+    def close(self):
+        pass
 
 
 def from_canvas(name, user, outcome, **facts):
@@ -45,22 +97,51 @@ def configure(root, *lines):
     return Course.find(root).assignment("hw")
 
 
-def record(root, sent, *lines, rubric=TEN_POINTS, edition=None):
+@contextlib.contextmanager
+def service_for(assignment, scheme=TEN_POINTS, deduct=0):
+    """Another scheme or deduction is written into the hidden tests, as a change to them."""
+    kit.write(assignment.tests / "terms.txt", re.sub(r"\s", "", repr((scheme, deduct))))
+    with open_book(assignment) as book:
+        book.gradebook.db.run("PRAGMA synchronous = OFF")
+        yield GradingService(book, Scripted(scheme, deduct), confined=True)
+
+
+def take_in(service, sent):
     """As one run of `grade` would."""
-    assignment = configure(root, *lines)
-    edition = edition or fingerprint(Job(assignment))
-    keys = [("hw", each.student, ascii(each.outcome)) for each in sent]
-    with open_gradebook(assignment) as gradebook, gradebook.db.transaction():
-        gradebook.add_rubric(edition, rubric)
-        for key, each in zip(keys, sent, strict=True):
-            gradebook.add_result(key, {}, edition, each.result)
-        origins = [(key, each.origin) for key, each in zip(keys, sent, strict=True)]
-        gradebook.finish_run(origins, [], edition, edition)
+    stored = intake.store_files(service.book, [each.raw for each in sent])
+    service.prepare()
+    intake.record_batch(service.book, stored, "a download", "tutor")
+    regrading.regrade_outdated(service, {each.submission for each in stored}, "tutor")
+    service.drain()
+
+
+def record(root, sent, *lines, **terms):
+    with service_for(assignment := configure(root, *lines), **terms) as service:
+        take_in(service, sent)
     return assignment
 
 
-def derived(root, sent, *lines, **options):
-    return results_that_count(record(root, sent, *lines, **options))
+def add_roster(book, text):
+    roster = read_roster(kit.write(book.assignment.root / "roster.csv", text))
+    return enrol(book.gradebook, roster, "tutor", book.name)
+
+
+def class_grades(assignment):
+    with open_book(assignment) as book:
+        return book.grades()
+
+
+def write_folder(assignment, out):
+    with open_book(assignment) as book:
+        write_reports(book.official_grades(), out)
+
+
+def derived(root, sent, *lines, **terms):
+    return class_grades(record(root, sent, *lines, **terms))
+
+
+def totals(book):
+    return {student: each.total for student, each in book.grades().grades.items()}
 
 
 def rows(content):

@@ -144,7 +144,7 @@ class Server(contextlib.ExitStack):
         """On the attempt that counts."""
         self.settle()
         page = self.staff.get(f"{CLASS}/submission", params={"student": student}).text
-        about = {"student": student, "digest": field(page, "digest")}
+        about = {"student": student, "submission": field(page, "submission")}
         return self.staff.submit(f"{CLASS}/{what}", **about | fields)
 
 

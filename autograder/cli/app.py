@@ -1,5 +1,6 @@
 """The commands and their options. Each imports what it needs, so that `--help` is instant."""
 
+import getpass
 import io
 import sqlite3
 import sys
@@ -19,6 +20,8 @@ app = typer.Typer(
 )
 canvas = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(canvas, name="canvas", help="Fetch from and push to Canvas, with CANVAS_TOKEN set.")
+students = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(students, name="students", help="List, add, merge, separate and drop people.")
 
 
 _Assignment = Annotated[
@@ -41,6 +44,14 @@ _ZeroMissing = Annotated[
 _NoSandbox = Annotated[
     bool, typer.Option("--no-sandbox", help="Let students' code do all that you can do.")
 ]
+_Jobs = Annotated[
+    int | None, typer.Option(metavar="N", min=1, help="How many at once. Default: every core.")
+]
+_Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")
+]
+_Student = Annotated[str, typer.Argument(metavar="STUDENT", help="A name, an id or an email.")]
+_Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 _Address = Annotated[str, typer.Argument(metavar="URL", help="Of the assignment's page in Canvas.")]
 
 
@@ -56,6 +67,12 @@ def _positive(number: float | None) -> float | None:
     if number is not None and not 0 < number < float("inf"):
         raise typer.BadParameter("give a number above zero, like 30.")
     return number
+
+
+_TimeLimit = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", callback=_positive, help="CPU time for a cell or a test."),
+]
 
 
 @app.callback()
@@ -121,36 +138,111 @@ def grade(
         ),
     ],
     out: _Reports = None,
-    jobs: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="How many at once. Default: every core.")
-    ] = None,
-    time_limit: Annotated[
-        float | None,
-        typer.Option(metavar="SECONDS", callback=_positive, help="CPU time for a cell or a test."),
-    ] = None,
+    jobs: _Jobs = None,
+    time_limit: _TimeLimit = None,
     roster: _Roster = None,
     no_sandbox: _NoSandbox = False,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")
-    ] = None,
+    scheduler: _Scheduler = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Take them even if they look like other work.")
+    ] = False,
 ) -> None:
     """Grade submissions, and write grades.csv, feedback and a class report."""
     from autograder.grading.launch import launch_judge
 
     judge = None if scheduler else launch_judge()  # its imports go on beside those below
-    from autograder.cli.grade import Options, grade_class, print_attendance, print_summary
+    from autograder.cli.grade import Batch, grade_class
+    from autograder.cli.run import Options
     from autograder.course.locate import locate
-    from autograder.gradebook.store import FILENAME
     from autograder.lms.systems import read_roster
 
     found = locate(assignment)
-    out = out or found.results
-    enrolled = read_roster(roster) if roster else None
-    gradebook = found.root / FILENAME
-    options = Options(out, gradebook, jobs, time_limit, not no_sandbox, enrolled, scheduler, judge)
-    print_summary(grade_class(found, submissions, options), out)
-    if enrolled:
-        print_attendance(enrolled, found)
+    batch = Batch(submissions, read_roster(roster) if roster else None, time_limit, force)
+    grade_class(found, batch, Options(out, jobs, not no_sandbox, scheduler, judge))
+
+
+@app.command()
+def regrade(
+    assignment: _Assignment,
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[STUDENT]...", help="Without any, everyone.")
+    ] = None,
+    out: _Reports = None,
+    jobs: _Jobs = None,
+    time_limit: _TimeLimit = None,
+    no_sandbox: _NoSandbox = False,
+    scheduler: _Scheduler = None,
+) -> None:
+    """Grade stored attempts again, and list whose grade changed."""
+    from autograder.cli import revise
+    from autograder.cli.run import Options
+    from autograder.course.locate import locate
+
+    options = Options(out, jobs, not no_sandbox, scheduler)
+    revise.regrade(locate(assignment), names or [], time_limit, options)
+
+
+@app.command()
+def undo(
+    assignment: _Assignment,
+    event: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Another event, from `history`.")
+    ] = None,
+    out: _Reports = None,
+    no_sandbox: _NoSandbox = False,
+) -> None:
+    """Take back the last batch of submissions, from `grade` or from the app."""
+    from autograder.cli import revise
+    from autograder.cli.run import Options
+    from autograder.course.locate import locate
+
+    revise.undo(locate(assignment), event, Options(out, confined=not no_sandbox))
+
+
+@app.command()
+def accept(
+    assignment: _Assignment, yes: _Yes = False, out: _Reports = None, no_sandbox: _NoSandbox = False
+) -> None:
+    """List the changes to published grades, ask, and let students see them."""
+    from autograder.cli import revise
+    from autograder.cli.run import Options
+    from autograder.course.locate import locate
+
+    revise.accept(locate(assignment), Options(out, confined=not no_sandbox), ask=not yes)
+
+
+@app.command()
+def attempts(
+    assignment: _Assignment,
+    student: _Student,
+    choose: Annotated[int | None, typer.Option(metavar="N", min=1, help="Make it count.")] = None,
+    set_aside: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Keep it from counting.")
+    ] = None,
+    restore: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Let it count again.")
+    ] = None,
+    out: _Reports = None,
+    no_sandbox: _NoSandbox = False,
+) -> None:
+    """List a student's attempts, and choose one or set one aside."""
+    from autograder.cli import revise
+    from autograder.cli.run import Options
+    from autograder.course.locate import locate
+    from autograder.gradebook.staff_actions import AttemptAction
+
+    numbers = zip(AttemptAction, (choose, set_aside, restore), strict=True)
+    actions = {action: number for action, number in numbers if number}
+    revise.attempts(locate(assignment), student, actions, Options(out, confined=not no_sandbox))
+
+
+@app.command()
+def history(assignment: _Assignment) -> None:
+    """List what has been done, and whose grade each thing changed."""
+    from autograder.cli import revise
+    from autograder.course.locate import locate
+
+    revise.history(locate(assignment))
 
 
 @app.command()
@@ -160,13 +252,14 @@ def mark(
         Path, typer.Argument(metavar="SHEET", help="A copy of grades.csv, filled in.")
     ],
     out: _Reports = None,
+    no_sandbox: _NoSandbox = False,
 ) -> None:
     """Store the marks for questions that are marked by hand."""
     from autograder.cli.mark import mark_class
+    from autograder.cli.run import Options
     from autograder.course.locate import locate
 
-    found = locate(assignment)
-    mark_class(found, sheet, out or found.results)
+    mark_class(locate(assignment), sheet, Options(out, confined=not no_sandbox))
 
 
 @app.command()
@@ -200,8 +293,8 @@ def export(
     from autograder.course.locate import locate
     from autograder.lms.export import Request
 
-    request = Request(locate(assignment), roster, column, out_of, zero_missing, feedback)
-    write_export(to, request, out)
+    request = Request(getpass.getuser(), roster, column, out_of, zero_missing, feedback)
+    write_export(locate(assignment), to, request, out)
 
 
 @app.command()
@@ -220,6 +313,54 @@ def serve(
     from autograder.cli.serve import run_server
 
     run_server(assignments or [], host, port, confined=not no_sandbox)
+
+
+@students.command("list")
+def list_students(search: Annotated[str, typer.Argument(metavar="[SEARCH]")] = "") -> None:
+    """List everyone, with each name and id that they go by."""
+    from autograder.cli.students import show
+
+    show(search)
+
+
+@students.command()
+def add(roster: Annotated[Path, typer.Argument(metavar="ROSTER")]) -> None:
+    """Add the people on a roster. Those who are known already stay one person."""
+    from autograder.cli.students import add
+
+    add(roster)
+
+
+@students.command()
+def merge(student: _Student, into: Annotated[str, typer.Argument(metavar="INTO")]) -> None:
+    """Make two people one, in every assignment."""
+    from autograder.cli.students import merge
+
+    merge(student, into)
+
+
+@students.command()
+def separate(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
+    """Make the work or roster rows of this name a person of their own."""
+    from autograder.cli.students import separate
+
+    separate(name)
+
+
+@students.command()
+def drop(student: _Student) -> None:
+    """Take somebody out of every list and export. Their work is kept."""
+    from autograder.cli.students import set_dropped
+
+    set_dropped(student, is_dropped=True)
+
+
+@students.command()
+def restore(student: _Student) -> None:
+    """Bring back somebody who was dropped."""
+    from autograder.cli.students import set_dropped
+
+    set_dropped(student, is_dropped=False)
 
 
 @canvas.callback()
@@ -242,7 +383,7 @@ def push(
     address: _Address,
     zero_missing: _ZeroMissing = False,
     feedback: Annotated[bool, typer.Option(help="Attach each feedback page to a comment.")] = True,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    yes: _Yes = False,
 ) -> None:
     """Show what would change, ask, and send grades and feedback."""
     from autograder.cli.canvas import push

@@ -3,7 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from autograder.cli.grade import Options, grade_class, print_summary
+from autograder.cli.grade import Batch, grade_class
+from autograder.cli.run import Options
 from autograder.course.assignment import BUNDLED, Course
 from autograder.course.samples import sample_class
 from autograder.errors import GraderError
@@ -18,23 +19,22 @@ def run_demo(out: Path) -> None:
         gradebook = Path(temporary, "gradebook.sqlite")
         for name in course.names:
             # All of this code is the course's own, so a machine that cannot confine will do.
-            options = Options(out / name, gradebook, seconds=_SECONDS, fallback="unconfined")
-            _grade_samples(course, name, options)
+            options = Options(out / name, gradebook=gradebook, fallback="unconfined")
+            _grade_samples(course, name, out / name, options)
     print(f"Each got what it deserves. Open {out / course.names[0] / 'report.html'}")
 
 
-def _grade_samples(course: Course, name: str, options: Options) -> None:
+def _grade_samples(course: Course, name: str, out: Path, options: Options) -> None:
     samples = sample_class(assignment := course.assignment(name))
-    paths = [options.out / "submissions" / f"{sample.student}.ipynb" for sample in samples]
+    paths = [out / "submissions" / f"{sample.student}.ipynb" for sample in samples]
     for sample, path in zip(samples, paths, strict=True):
         write_whole(path, sample.content)
-    graded = grade_class(assignment, paths, options)
-    print_summary(graded, options.out)
+    graded = grade_class(assignment, Batch(paths, seconds=_SECONDS), options)
     print()
     for sample in samples:
         for question, due in sample.expected.items():
             score = graded.results[sample.student].score(question)
-            if not due.is_met_by(score, graded.rubric.maximum(question)):
+            if not due.is_met_by(score, graded.scheme.maximum(question)):
                 raise GraderError(
                     f"{sample.student} deserves {due.value} for `{question}`, not {score}."
                 )

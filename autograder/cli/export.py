@@ -3,18 +3,23 @@
 from pathlib import Path
 
 from autograder.cli.terminal import say, shown
+from autograder.course.assignment import Assignment
 from autograder.course.config import suggest
 from autograder.errors import UserError
 from autograder.files import write_whole
+from autograder.gradebook.book import open_book
+from autograder.lms import summary
 from autograder.lms.export import FORMATS, Export, Request, export
 
 
-def write_export(to: str, request: Request, out: Path | None = None) -> None:
+def write_export(
+    assignment: Assignment, to: str, request: Request, out: Path | None = None
+) -> None:
     """`out` is a file, or a folder for one of the format's own name."""
-    made = _make(to, request)
-    path = out or request.assignment.results / made.filename
+    made = _make(assignment, to, request)
+    path = out or assignment.results / made.filename
     path = path / made.filename if path.is_dir() else path
-    for what, source in ("roster", request.roster), ("assignment", request.assignment.master.path):
+    for what, source in ("roster", request.roster), ("assignment", assignment.master.path):
         if source and path.exists() and path.samefile(source):
             raise UserError(f"{path} is the {what}. Give another --out, so as not to lose it.")
     say(made.remarks)
@@ -23,12 +28,19 @@ def write_export(to: str, request: Request, out: Path | None = None) -> None:
         print("Wrote", shown(place))
 
 
-def _make(to: str, request: Request) -> Export:
+def _make(assignment: Assignment, to: str, request: Request) -> Export:
     if to.lower() in FORMATS:
-        return export(to.lower(), request)
+        with open_book(assignment) as book:
+            made = export(book, to.lower(), request)
+            say(
+                summary.changes_after(
+                    book, book.opened_after, heading="Changed by the roster or the settings"
+                )
+            )
+            return made
     if to.lower() != "gradescope":
         raise UserError(f"`{to}` is not a format. {suggest(to, [*FORMATS, 'gradescope'])}")
     from autograder.gradescope.bundle import bundle
 
     request.check_fits("gradescope")
-    return Export("gradescope.zip", bundle(request.assignment))
+    return Export("gradescope.zip", bundle(assignment))

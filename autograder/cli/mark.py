@@ -1,25 +1,20 @@
 """`mark`: store hand marks, and write the reports again with them."""
 
-import getpass
-from functools import partial
 from pathlib import Path
 
-from autograder.cli.terminal import shown
+from autograder.cli.run import Options, changing
+from autograder.cli.terminal import say
 from autograder.course.assignment import Assignment
-from autograder.gradebook.derive import derive, open_gradebook
-from autograder.gradebook.work import Shelf
-from autograder.lms.marks import read_marks
-from autograder.reports.folder import write_reports
+from autograder.lms.mark_sheet import store_marks
+from autograder.lms.summary import listed
 from autograder.reports.words import counted
 
 
-def mark_class(assignment: Assignment, sheet: Path, out: Path) -> None:
-    with open_gradebook(assignment) as gradebook:
-        grades = partial(derive, gradebook, Shelf(assignment, gradebook.files))
-        marks = read_marks(sheet, grades(), getpass.getuser())
-        gradebook.decisions.add(assignment.name, marks)
-        write_reports(graded := grades(), out)
-    waiting = sum(len(each.waiting) for each in graded.standings.values() if each.total is not None)
-    print(f"Stored {counted(len(marks), 'mark')}, with {waiting} still to give.")
-    print("Only the columns of hand-marked questions were read.")
-    print(f"Wrote grades.csv, report.html and feedback/ in {shown(out)}")
+def mark_class(assignment: Assignment, sheet: Path, options: Options) -> None:
+    with changing(assignment, options) as run:
+        found = store_marks(run.book, sheet, run.actor)
+        scored = (each for each in run.book.grades().grades.values() if each.total is not None)
+        waiting = sum(len(each.waiting) for each in scored)
+        print(f"Stored {counted(len(found.marks), 'mark')}, with {waiting} still to give.")
+        print("Only the columns of hand-marked questions were read.")
+        say(listed("Left as they are; to go back to one, use a fresh grades.csv", found.superseded))

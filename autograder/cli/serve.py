@@ -12,10 +12,10 @@ import uvicorn
 from autograder.course.assignment import Course
 from autograder.course.locate import locate
 from autograder.errors import UserError
-from autograder.gradebook.accounts import new_token
-from autograder.gradebook.derive import open_gradebook
-from autograder.web.app import HEADERS, create_app
-from autograder.web.office import Office
+from autograder.gradebook.links import new_token
+from autograder.gradebook.store import FILENAME, Gradebook
+from autograder.web.app import create_app
+from autograder.web.state import AppState
 
 
 def run_server(assignments: list[str], host: str, port: int, *, confined: bool) -> None:
@@ -27,18 +27,17 @@ def run_server(assignments: list[str], host: str, port: int, *, confined: bool) 
     with (
         contextlib.suppress(KeyboardInterrupt),
         _listen(host, port) as listener,
-        open_gradebook(loaders[0]()) as gradebook,
-        contextlib.closing(Office(gradebook, loaders, token, confined=confined)) as office,
+        contextlib.closing(Gradebook(loaders[0]().root / FILENAME)) as gradebook,
+        contextlib.closing(AppState(gradebook, loaders, token, confined=confined)) as state,
     ):
-        office.open()
+        state.open()
         address, port = listener.getsockname()[:2]
         if not ipaddress.ip_address(address).is_loopback:
             print("Other machines can reach this, unencrypted. Put it behind a TLS proxy.")
         place = f"[{host}]" if ":" in host else host
         print(f"Staff sign in at http://{place}:{port}/staff/sign-in?token={token}", flush=True)
         config = uvicorn.Config(
-            create_app(office),
-            headers=HEADERS,
+            create_app(state),
             log_level="warning",
             access_log=False,  # the addresses of the ways in hold tokens
             server_header=False,

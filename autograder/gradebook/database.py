@@ -1,21 +1,13 @@
 """One SQLite file. Each write is one transaction, on disk when it returns, so a kill loses none."""
 
 import contextlib
+import json
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
-
-from pydantic import TypeAdapter
-
-from autograder.errors import UserError
-from autograder.gradebook.schema import MIGRATIONS
-from autograder.results import Result
-
-Key = tuple[str, str, str]  # of an attempt: the assignment, the student and the files' digest
-RESULT = TypeAdapter(Result)  # to and from a column of JSON
 
 
 class Database:
@@ -23,14 +15,10 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         path.touch(mode=0o600)  # grades are nobody else's business
+        self.path = path
         self.lock = threading.RLock()
+        self.on_rollback: list[Callable[[], None]] = []  # for caches, since ids will be reused
         self._db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
-        with contextlib.ExitStack() as failing:
-            failing.callback(self.close)
-            self.run("PRAGMA synchronous = EXTRA")  # or a power cut could undo the last commit
-            if self.value("PRAGMA user_version") != len(MIGRATIONS):
-                self._migrate(path)
-            failing.pop_all()
 
     def close(self) -> None:
         with self.lock:
@@ -40,9 +28,27 @@ class Database:
         with self.lock:
             return self._db.execute(statement, values).fetchall()
 
+    def records(self, query: str, values: Sequence[object] = ()) -> list[dict[str, Any]]:
+        """Return each row by its columns' names."""
+        with self.lock:
+            cursor = self._db.execute(query, values)
+            names = [column[0] for column in cursor.description]
+            return [dict(zip(names, row, strict=True)) for row in cursor]
+
+    def run_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        with self.transaction():
+            self._db.executemany(statement, rows)
+
     def value(self, query: str, values: Sequence[object] = ()) -> Any:
-        """Of the first row's first column, or None."""
+        """Return the first column of the first row, or None."""
         return next((row[0] for row in self.run(query, values)), None)
+
+    def insert(self, table: str, **columns: object) -> int:
+        """Add a row, and return its id."""
+        names, marks = ", ".join(columns), ", ".join("?" * len(columns))
+        with self.lock:
+            statement = f"INSERT INTO {table} ({names}) VALUES ({marks})"
+            return self._db.execute(statement, list(columns.values())).lastrowid or 0
 
     @property
     def revision(self) -> tuple[int, int]:
@@ -50,26 +56,39 @@ class Database:
         with self.lock:
             return self._db.total_changes, self.value("PRAGMA data_version")
 
-    @contextlib.contextmanager
-    def transaction(self) -> Iterator[None]:
-        """One inside another is part of it."""
-        with self.lock, contextlib.ExitStack() as stack:
-            if not self._db.in_transaction:
-                self.run("BEGIN IMMEDIATE")
-                stack.enter_context(self._db)
-            yield
+    def transaction(self) -> contextlib.AbstractContextManager[None]:
+        """Write all or nothing. One transaction inside another is part of it."""
+        return self._transaction("IMMEDIATE")
 
-    def _migrate(self, path: Path) -> None:
-        with self.transaction():
-            version = self.value("PRAGMA user_version")
-            if version > len(MIGRATIONS):
-                raise UserError(f"{path} was written by a newer autograder. Upgrade this one.")
-            for reached, script in enumerate(MIGRATIONS[version:], version + 1):
-                for statement in script.split(";"):
-                    self.run(statement)
-                self.run(f"PRAGMA user_version = {reached}")
+    def snapshot(self) -> contextlib.AbstractContextManager[None]:
+        """Read several things with no write between them."""
+        return self._transaction("DEFERRED")
+
+    @contextlib.contextmanager
+    def _transaction(self, mode: str) -> Iterator[None]:
+        with self.lock:
+            if self._db.in_transaction:
+                yield
+                return
+            self.run(f"BEGIN {mode}")
+            try:
+                with self._db:
+                    yield
+            except BaseException:
+                for forget in self.on_rollback:
+                    forget()
+                raise
+
+
+def among(column: str, parameter: int) -> str:
+    """Return a condition for `column` to be in the `id_list` at that place among the values."""
+    return f"{column} IN (SELECT value FROM json_each(?{parameter}))"
+
+
+def id_list(ids: Iterable[int]) -> str:
+    return json.dumps(list(ids))
 
 
 def stamp(time: datetime | None = None) -> str:
-    """That time or this moment, as text that sorts."""
+    """Return that time, or this moment, as text that sorts."""
     return (time or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="microseconds")

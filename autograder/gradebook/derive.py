@@ -1,177 +1,142 @@
-"""From what is stored to grades: which attempt counts, and which decisions still hold for it."""
+"""Works out one grade: which attempt counts, and which adjustments still hold for it."""
 
-import contextlib
-import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
-from itertools import groupby, takewhile
 
-from autograder.course.assignment import Assignment
-from autograder.course.lateness import Deadline
-from autograder.errors import UserError
-from autograder.gradebook.decisions import TOTAL, Decision
-from autograder.gradebook.standing import OUTDATED, QUEUED, ClassResults, Standing
-from autograder.gradebook.store import FILENAME, Attempt, Gradebook, Key
-from autograder.gradebook.work import Shelf
+from autograder.gradebook import ordering
+from autograder.gradebook.adjustments import (
+    Mark,
+    Override,
+    Score,
+    Total,
+    question_of,
+)
+from autograder.gradebook.assignments import Version
+from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.grade import AttemptWarning, Grade, StaleAdjustment, Staleness
+from autograder.gradebook.student_work import StudentWork
+from autograder.gradebook.submissions import StoredSubmission
 from autograder.results import PointScheme, Result, Status
-from autograder.submissions.selection import Files
 
-
-@contextlib.contextmanager
-def open_gradebook(assignment: Assignment) -> Iterator[Gradebook]:
-    with contextlib.closing(Gradebook(assignment.root / FILENAME)) as gradebook:
-        yield gradebook
-
-
-def results_that_count(assignment: Assignment, *, penalise: bool = True) -> ClassResults:
-    """Of everyone who has ever been graded on this assignment."""
-
-    def files(key: Key) -> Files:
-        with open_gradebook(assignment) as gradebook:
-            return gradebook.files(key)
-
-    with open_gradebook(assignment) as gradebook:
-        return derive(gradebook, Shelf(assignment, files), penalise=penalise)
-
-
-def deadline_of(gradebook: Gradebook, assignment: Assignment, *, penalise: bool = True) -> Deadline:
-    """An extension granted in `serve` comes before one in grading.yml."""
-    deadline = Deadline.of(assignment.settings, assignment.name, penalise=penalise)
-    granted = gradebook.decisions.extensions(assignment.name)
-    return replace(deadline, extensions=deadline.extensions | granted)
-
-
-def derive(
-    gradebook: Gradebook,
-    shelf: Shelf,
-    only: Callable[[str], bool] = lambda student: True,
-    *,
-    penalise: bool = True,
-) -> ClassResults:
-    assignment, name = shelf.assignment, shelf.assignment.name
-    if not (run := gradebook.last_run(name)):
-        raise UserError(f"Nobody has been graded on `{name}` yet. Run `autograder grade` first.")
-    rubric, edition = run
-    deadline = deadline_of(gradebook, assignment, penalise=penalise)
-    rule = assignment.options.attempt
-    decided = defaultdict(list)
-    for decision in gradebook.decisions.of(name):
-        decided[decision.student].append(decision)
-
-    def result(attempt: Attempt) -> Result:
-        if attempt.edition == edition and attempt.result:
-            return gradebook.numbered_result(attempt.result)
-        return OUTDATED if attempt.edition else QUEUED
-
-    rules, standings, names = _Rules(rubric, deadline, rule, result), {}, set()
-    for student, group in groupby(gradebook.attempts(name), lambda each: each.key[1]):
-        attempts = list(group)
-        names |= {student, *(each for attempt in attempts for each in attempt.origin.ids)}
-        if only(student):
-            standings[student] = _decided(rules.choose(attempts), decided[student], shelf)
-    unused = tuple(name for name in deadline.extensions if name not in names)
-    remarks = tuple(_remarks(standings, deadline, rule, unused))
-    return ClassResults(shelf, rubric, standings, remarks=remarks, unused_extensions=unused)
+NO_TESTS = PointScheme(())
 
 
 @dataclass(frozen=True)
-class _Rules:
-    rubric: PointScheme
-    deadline: Deadline
-    attempt: str
-    result: Callable[[Attempt], Result]
+class Deriver:
+    """What the grades of one assignment share."""
 
-    def choose(self, attempts: list[Attempt]) -> Standing:
-        """Before any decision, or marking an attempt would be what made it the best."""
-        attempts = self._newest_first(attempts) if attempts[1:] else attempts
-        known_until = self.deadline.local(attempts[0].origin.time or attempts[0].seen)
-        rivals = attempts if self.attempt == "best" else attempts[:1]
-        standings = [self._standing(each, len(attempts), known_until) for each in rivals]
-        return max(standings, key=_merit) if standings[1:] else standings[0]
+    rule: str  # which attempt counts
+    submissions: Mapping[int, StoredSubmission]
+    versions: Mapping[int, Version]
+    current: Version | None
+    result: Callable[[int], Result]
+    answer_hash: Callable[[int, str], str]  # of a submission's answer to a question
 
-    def _standing(self, attempt: Attempt, count: int, known_until: datetime) -> Standing:
-        origin, time = attempt.origin, attempt.origin.time
-        suspect = bool(origin.lms) and origin.late is not False
-        lateness = self.deadline.lateness([attempt.key[1], *origin.ids], time, suspect=suspect)
-        submitted = self.deadline.shown(time) if time else ""
-        facts = self.result(attempt), origin, lateness, submitted
-        return Standing(attempt.key, self.rubric, *facts, count, attempt.first_seen, known_until)
+    def grade(self, work: StudentWork) -> Grade | None:
+        """Return None if every attempt is set aside."""
+        contenders = [self._unadjusted(work, each) for each in work.contenders(self.rule)]
+        if not contenders:
+            return None
+        # The best is picked before adjustments, or the one that was marked would always win.
+        grade = max(contenders, key=_merit) if contenders[1:] else contenders[0]
+        if any(each.is_queued for each in contenders) and not grade.is_queued:
+            grade = replace(grade, is_queued=True)
+        if len(work.attempts) > 1 and not work.chosen:
+            grade = replace(grade, warnings=tuple(self._warnings(work, grade)))
+        scores = [e.adjustment for e in work.adjustments if isinstance(e.adjustment, Score)]
+        return self._adjusted(grade, scores) if scores and grade.result else grade
 
-    def _newest_first(self, attempts: list[Attempt]) -> list[Attempt]:
-        """By the LMS's word where there is one. Otherwise, what `grade` was given last."""
-        timed = max((a.seen for a in attempts if a.origin.time), default=None)
-        numbered = [a.seen for a in attempts if a.origin.serial and not a.origin.time]
-        last_numbered = max(numbered, default=None)
+    def _unadjusted(self, work: StudentWork, attempt: Attempt) -> Grade:
+        submission, source = self.submissions[attempt.submission], attempt.source
+        version = self.versions.get(submission.version or 0, self.current)
+        may_be_late = bool(source.lms) and source.late is not False
+        newest = max(work.deadline.local(a.source.time or a.received) for a in work.attempts)
+        return Grade(
+            student=work.student,
+            people=work.people,
+            senders=work.senders,
+            attempt=attempt,
+            attempts=len(work.attempts),
+            result_id=submission.result,
+            version_id=version.id if version else None,
+            is_queued=bool(submission.is_queued),
+            lateness=work.deadline.lateness(source.time, may_be_late=may_be_late),
+            submitted=work.deadline.shown(source.time) if source.time else "",
+            known_until=newest,
+            scheme=version.scheme if version else NO_TESTS,
+            result=self.result(submission.result) if submission.result else None,
+        )
 
-        def recency(attempt: Attempt) -> tuple[datetime | None, float, datetime]:
-            origin = attempt.origin
-            if origin.time:
-                # Moodle's times come from its worksheet, which can be newer than the zip beside it.
-                return timed, self.deadline.local(origin.time).timestamp(), attempt.first_seen
-            if origin.serial:
-                return last_numbered, origin.serial, attempt.seen
-            return attempt.seen, math.inf, attempt.seen
+    def _warnings(self, work: StudentWork, grade: Grade) -> list[AttemptWarning]:
+        earlier = work.eligible[: work.eligible.index(grade.attempt)]
+        found = []
+        if earlier and self.rule == "latest":
+            if not ordering.is_order_known(earlier[-1], grade.attempt, work.deadline):
+                found.append(AttemptWarning.ORDER_UNKNOWN)
+            if grade.result and not grade.from_tests() and any(map(self._has_points, earlier)):
+                found.append(AttemptWarning.LOST_EVERYTHING)
+        if earlier and self.submissions[grade.attempt.submission].variant:
+            found.append(AttemptWarning.AFTER_PUBLICATION)
+        return found
 
-        return sorted(attempts, key=recency, reverse=True)
+    def _has_points(self, attempt: Attempt) -> bool:
+        result = self.submissions[attempt.submission].result
+        return bool(result and self.result(result).score())
 
+    def _adjusted(self, grade: Grade, newest_first: Sequence[Score]) -> Grade:
+        """Apply, for each question, the newest score that was given to this very answer."""
+        topics = defaultdict(list)
+        for score in newest_first:
+            topics[score.kind, question_of(score)].append(score)
+        held, stale = [], []
+        for scores in topics.values():
+            same = next((each for each in scores if self._is_same_answer(each, grade)), None)
+            maximum = maximum_for(scores[0], grade.scheme)
+            if maximum is None:
+                stale.append(StaleAdjustment(same or scores[0], Staleness.QUESTION_GONE))
+            elif not same:
+                stale.append(StaleAdjustment(scores[0], Staleness.ANSWER_CHANGED))
+            elif round(same.out_of - maximum, 4) or same.points > maximum:
+                stale.append(StaleAdjustment(same, Staleness.MAXIMUM_CHANGED))
+            else:
+                held.append(same)
+        grade = replace(
+            grade,
+            marks={each.question: each for each in held if isinstance(each, Mark)},
+            overrides={each.question: each for each in held if isinstance(each, Override)},
+            set_total=next((each for each in held if isinstance(each, Total)), None),
+        )
+        return replace(grade, stale=tuple(each for each in stale if _matters(each, grade)))
 
-def _merit(standing: Standing) -> tuple[bool, float]:
-    could_be_anything = standing.result.status is Status.GRADER_ERROR
-    return could_be_anything, -1 if standing.total is None else standing.total
-
-
-def _decided(standing: Standing, decisions: list[Decision], shelf: Shelf) -> Standing:
-    """A decision follows its answer into a later attempt, and is in doubt if that has changed."""
-    if not decisions:
-        return standing
-    key, rubric = standing.key, standing.rubric
-    maxima = {("mark", each.question): each.points for each in rubric.manual}
-    maxima |= {("override", question): rubric.maximum(question) for question in rubric.questions}
-    maxima["override", TOTAL] = rubric.out_of_when_marked
-
-    def holds(decision: Decision) -> bool:
-        if decision.points > maxima[decision.kind, decision.question]:
-            return False
-        if decision.digest == key[2]:
+    def _is_same_answer(self, score: Score, grade: Grade) -> bool:
+        submission = grade.attempt.submission
+        if score.submission == submission:
             return True
-        question, other = decision.question, (*key[:2], decision.digest)
-        # The same code can score anew when what it builds on has been put right.
-        is_rescored = decision.kind == "override" and decision.tested != standing.result.score(
-            question
-        )
-        if question == TOTAL or is_rescored:
+        if isinstance(score, Total):
             return False
-        return shelf.gist(other, question) == shelf.gist(key, question)
-
-    topics = defaultdict(list)
-    for each in reversed(decisions):
-        if (each.kind, each.question) in maxima:
-            topics[each.kind, each.question].append(each)
-    held: dict[str, dict[str, Decision]] = {"mark": {}, "override": {}}
-    doubts = []
-    for (kind, question), newest_first in topics.items():
-        live = list(takewhile(lambda each: not each.withdrawn, newest_first))
-        if found := next(filter(holds, live), None):
-            held[kind][question] = found
-        else:
-            doubts += live[:1]
-    return replace(standing, marks=held["mark"], overrides=held["override"], doubts=tuple(doubts))
+        # The same code can score anew when what it builds on has been put right.
+        if isinstance(score, Override) and score.replaced != grade.from_tests(score.question):
+            return False
+        before, now = (self.answer_hash(n, score.question) for n in (score.submission, submission))
+        return before == now
 
 
-def _remarks(
-    standings: dict[str, Standing], deadline: Deadline, rule: str, unused: tuple[str, ...]
-) -> Iterator[str]:
-    if unused:
-        yield (
-            f"These extensions match no submission: {', '.join(unused)}. "
-            "Name each student as grades.csv does."
-        )
-    everyone = standings.values()
-    if several := sum(each.attempts > 1 for each in everyone):
-        yield f"{several} made several attempts, and the {rule} counts."
-    if late := sum(bool(each.lateness.percent) for each in everyone):
-        yield f"{late} lost points for lateness."
-    if deadline.has_penalty and (loose := sum(not each.origin.lms for each in everyone)):
-        yield f"{loose} came from no LMS, and so have no time and no late penalty."
+def maximum_for(score: Score, scheme: PointScheme) -> float | None:
+    """Return what a score like this is out of now, or None if its question is gone."""
+    if isinstance(score, Total):
+        return scheme.out_of_when_marked
+    if isinstance(score, Override):
+        return scheme.maximum(score.question) if score.question in scheme.questions else None
+    return next((each.points for each in scheme.manual if each.question == score.question), None)
+
+
+def _merit(grade: Grade) -> tuple[bool, float]:
+    could_be_anything = not grade.result or grade.result.status is Status.GRADER_ERROR
+    return could_be_anything, -1 if grade.total is None else grade.total
+
+
+def _matters(stale: StaleAdjustment, grade: Grade) -> bool:
+    """A mark for a question that is gone is of use only while another question needs one."""
+    is_orphan = stale.why is Staleness.QUESTION_GONE and isinstance(stale.adjustment, Mark)
+    return bool(grade.waiting) or not is_orphan

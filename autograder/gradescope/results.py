@@ -14,11 +14,11 @@ def without_score(reason: str, *, is_ours: bool) -> dict[str, Any]:
 
 
 def with_score(
-    rubric: PointScheme, result: Result, public: Result, settings: dict[str, Any]
+    scheme: PointScheme, result: Result, public: Result, settings: dict[str, Any]
 ) -> dict[str, Any]:
     """`public` comes from a run that saw no hidden test. `settings` are otter's."""
     visibility = "after_published" if settings.get("show_hidden") else "hidden"
-    if settings.get("show_all_public") and not any(test.hidden for test in rubric.tests):
+    if settings.get("show_all_public") and not any(test.hidden for test in scheme.tests):
         visibility = "visible"
     errors = [f"Cell {each.frames[0].cell}: {each.message}" for each in public.problems]
     first = {
@@ -32,16 +32,16 @@ def with_score(
         {
             "name": question,
             "score": result.score(question),
-            "max_score": rubric.maximum(question),
+            "max_score": scheme.maximum(question),
             "visibility": visibility,
             "output": "\n\n".join(
                 text.verdict(v) for v in result.verdicts if v.test.question == question
             ),
         }
-        for question in rubric.questions
+        for question in scheme.questions
     ]
     return {
-        "score": rubric.total(result),
+        "score": scheme.total(result),
         "tests": [first, *questions],
         "test_output_format": "text",
         "stdout_visibility": "hidden",

@@ -1,1 +1,4 @@
-"""A whole class at once: judges on every core, and what a stored result depends on."""
+"""The one way to a grade: `intake` records work, and `service` grades what the gradebook queues.
+
+A back end runs the judge, on this machine (`local`) or on a Dask cluster (`cluster`).
+"""

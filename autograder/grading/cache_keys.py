@@ -1,24 +1,66 @@
-"""Everything, other than the submission, that a result depends on."""
+"""Hashes of what a result depends on, other than the submission.
 
+The assignment's hash decides whose grade is out of date. A cache key adds the packages and one
+run's settings, and decides only whether a stored result can be used in place of a run.
+"""
+
+import hashlib
 import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
-from autograder.grading.local import Job
+from autograder.course.assignment import Assignment
+from autograder.files import files_under
 from autograder.submissions.selection import digest
 
 _PACKAGE = Path(__file__).parent.parent
 
 
-def fingerprint(job: Job) -> str:
-    assignment = job.assignment
-    paths = [*assignment.sources, *sorted(_PACKAGE.rglob("*.py"))]
-    inputs = {f"{index} {path.name}": path.read_bytes() for index, path in enumerate(paths)}
-    inputs |= {f"data {name}": content for name, content in assignment.data.items()}
-    inputs["otter"] = ascii((assignment.master.config, assignment.master.tests)).encode()
-    settings = assignment.settings.seed, assignment.limits.model_dump(), job.confined
-    inputs["settings"] = ascii((settings, sys.version, _packages())).encode()
-    return digest(inputs)
+class AssignmentHasher:
+    """Reads each file once, so that a later edit is not taken for what was loaded."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self._root = assignment.root
+        self._files: dict[str, bytes | None] = {}
+        self._sources = [self._name(path) for path in assignment.sources]
+        for name, path in zip(self._sources, assignment.sources, strict=True):
+            self._files[name] = _file_hash(path)
+        master, settings = assignment.master, assignment.settings
+        chosen = settings.seed, assignment.limits.model_dump(), sorted(assignment.withheld)
+        self._rest = ascii((digest(assignment.data), master.config, master.tests, chosen)).encode()
+
+    def hash(self, files_read: Iterable[str]) -> str:
+        """`files_read` are those that the judge saw the tests open."""
+        inputs = {"": self._rest}
+        for name in (*self._sources, *files_read):
+            if name not in self._files:
+                self._files[name] = _file_hash(self._root / name)
+            if content := self._files[name]:
+                inputs[name] = content
+        return digest(inputs)
+
+    def _name(self, path: Path) -> str:
+        """An otter file that stands alone may be moved, or given from another folder."""
+        return str(path.relative_to(self._root)) if path.is_relative_to(self._root) else path.name
+
+
+def environment_hash() -> str:
+    """Return a hash of the grader, Python and the installed packages."""
+    paths = files_under(_PACKAGE, skip={"bundled"})
+    inputs = {str(path.relative_to(_PACKAGE)): path.read_bytes() for path in paths}
+    return digest(inputs | {"": ascii((sys.version, _packages())).encode()})
+
+
+def cache_key(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+
+def _file_hash(path: Path) -> bytes | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 def _packages() -> list[str]:

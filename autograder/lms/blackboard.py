@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
-from autograder.lms.interface import Column, Lms, Roster, has, people
-from autograder.lms.sheet import Row, Sheet, maximum
+from autograder.lms.interface import Column, Lms, Roster, has
+from autograder.roster.rows import read_rows
+from autograder.roster.spreadsheet import Row, Sheet, maximum
 from autograder.submissions.archives import Entry, Unusable
 from autograder.submissions.source import FileAttribution, SubmissionSource
 
@@ -68,7 +69,7 @@ def roster(sheet: Sheet) -> Roster:
     key = next(iter(sheet.columns("username")), min(2, len(sheet.header) - 1))  # in any language
     kept = [*range(key + 1), *sheet.columns("student id")]
     kept = [index for index in kept if not _COLUMN.fullmatch(sheet.header[index])]
-    return Roster("blackboard", people(sheet, key), sheet.header, columns, kept, quotes_all=True)
+    return Roster("blackboard", read_rows(sheet, key), sheet.header, columns, kept, quotes_all=True)
 
 
 LMS = Lms("blackboard", claims, is_header, roster)

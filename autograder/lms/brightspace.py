@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterator
 
 from autograder.errors import UserError
-from autograder.lms.interface import Column, Lms, Roster, has, people
-from autograder.lms.sheet import Row, Sheet, maximum, moment
+from autograder.lms.interface import Column, Lms, Roster, has
+from autograder.roster.rows import read_rows
+from autograder.roster.spreadsheet import Row, Sheet, maximum, moment
 from autograder.submissions.archives import Entry
 from autograder.submissions.source import FileAttribution, SubmissionSource
 
@@ -46,7 +47,9 @@ def roster(sheet: Sheet) -> Roster:
         for index, header in enumerate(sheet.header)
         if (found := _COLUMN.fullmatch(header))
     ]
-    return Roster("brightspace", people(sheet), sheet.header, columns, keys + sheet.columns(_LAST))
+    return Roster(
+        "brightspace", read_rows(sheet), sheet.header, columns, keys + sheet.columns(_LAST)
+    )
 
 
 def feedback(origin: SubmissionSource, page: bytes, _files: object) -> tuple[str, bytes]:

@@ -7,9 +7,10 @@ from datetime import UTC, datetime
 from itertools import takewhile
 from pathlib import PurePosixPath
 
-from autograder.lms.interface import Column, Lms, Roster, has, people
-from autograder.lms.names import squash
-from autograder.lms.sheet import Row, Sheet, cell, maximum
+from autograder.lms.interface import Column, Lms, Roster, has
+from autograder.roster.names import normalize_name
+from autograder.roster.rows import read_rows
+from autograder.roster.spreadsheet import Row, Sheet, cell, maximum
 from autograder.submissions.archives import Entry
 from autograder.submissions.source import FileAttribution, SubmissionSource
 
@@ -79,7 +80,7 @@ def _unclashed(found: list[FileAttribution]) -> Iterator[FileAttribution]:
 
 
 def is_header(row: Row) -> bool:
-    start = [squash(each) for each in row if each][:3]
+    start = [normalize_name(each) for each in row if each][:3]
     is_named = start[:2] == ["student", "id"] or start == ["lastname", "firstname", "id"]
     return is_named and has(row, "section")
 
@@ -97,7 +98,7 @@ def roster(sheet: Sheet) -> Roster:
             spelt = _TOTAL.sub(r"\1-\2", header)
             top = maximum(above[-1][index]) if above else None
             columns.append(Column(index, spelt, found[1], top, found[2]))
-    real = [each for each in people(sheet, key, nobody) if each.name != TEST_STUDENT]
+    real = [each for each in read_rows(sheet, key, nobody) if each.name != TEST_STUDENT]
     return Roster("canvas", real, sheet.header, columns, range(first, section + 1))
 
 

@@ -17,16 +17,17 @@ from canvasapi.file import File
 from autograder.errors import UserError
 from autograder.files import write_whole
 from autograder.lms.canvas import ATTEMPT_FOLDER, TEST_STUDENT
-from autograder.lms.interface import Column, Person, Roster
+from autograder.lms.interface import Column, Roster
 from autograder.lms.plan import Change
 from autograder.reports.pages import safe_name
 from autograder.reports.words import points
+from autograder.roster.rows import RosterRow
 
 _JOB_SECONDS = 600
 
 
-class Remote:
-    """What the server held when this was made or last read back."""
+class CanvasAssignment:
+    """An assignment as the server held it when this was made or last read back."""
 
     def __init__(self, course: Any, assignment: Any) -> None:
         self._course, self._assignment = course, assignment
@@ -39,7 +40,7 @@ class Remote:
         self._submissions = {str(each.user_id): each for each in found}
 
     def download(self, folder: Path) -> int:
-        """Every attempt's files, named as in Canvas's zip. Returns how many students have any."""
+        """Save every attempt's files, named as in Canvas's zip. Return how many sent any."""
         students = set()
         for key, submission in self._submissions.items():
             name = re.sub(r"\W", "", _name(submission).lower()) or "student"
@@ -56,7 +57,7 @@ class Remote:
         return len(students)
 
     def gradebook(self) -> tuple[Roster, Column]:
-        """As if it were an export with one column."""
+        """Return the class as if it were a gradebook export with one column."""
         assignment = self._assignment
         if not assignment.published or assignment.grading_type in ("pass_fail", "not_graded"):
             raise UserError(f"Publish `{assignment.name}` in Canvas, with its grade in points.")
@@ -65,12 +66,12 @@ class Remote:
             user = getattr(each, "user", {})
             ids = key, *filter(None, map(user.get, ["sis_user_id", "login_id"]))
             if _name(each) != TEST_STUDENT:
-                people.append(Person(_name(each), ids, [self.grade(key)], key))
+                people.append(RosterRow(_name(each), ids, [self.grade(key)], key))
         column = Column(0, assignment.name, assignment.name, assignment.points_possible)
         return Roster("canvas", people), column
 
     def grade(self, key: str) -> str:
-        """As it was entered, before any deduction of Canvas's."""
+        """Return a grade as it was entered, before any deduction of Canvas's."""
         submission = self._submissions.get(key)
         if getattr(submission, "excused", False):
             return "EX"
@@ -89,9 +90,9 @@ class Remote:
             return False
 
     def post(self, changes: Iterable[Change]) -> str:
-        """Returns what Canvas said, if it failed. It may have applied some of them even so."""
+        """Send grades. Return what Canvas said if it failed, which may be after applying some."""
         # No comments here: grades alone can be sent twice without harm.
-        if not (grades := {each.person.key: {"posted_grade": each.new} for each in changes}):
+        if not (grades := {each.row.lms_id: {"posted_grade": each.new} for each in changes}):
             return ""
         try:
             job = self._assignment.submissions_bulk_update(grade_data=grades)
@@ -105,12 +106,14 @@ class Remote:
             job = job.query()
         return f"Canvas said: {job.message}" if job.workflow_state == "failed" else ""
 
-    def lacking(self, pages: Mapping[Person, bytes]) -> dict[Person, bytes]:
-        """The feedback pages that are not each student's newest already."""
-        return {p: page for p, page in pages.items() if _stem(page) not in self._newest_page(p.key)}
+    def lacking(self, pages: Mapping[RosterRow, bytes]) -> dict[RosterRow, bytes]:
+        """Return the feedback pages that are not each student's newest already."""
+        return {
+            p: page for p, page in pages.items() if _stem(page) not in self._newest_page(p.lms_id)
+        }
 
     def comment(self, key: str, page: bytes) -> None:
-        """Reading back tells whether it worked, so one failure need not stop the rest."""
+        """Attach a page to a comment. A failure shows on reading back, and stops nothing."""
         failures = CanvasException, requests.RequestException, ValueError
         with tempfile.TemporaryDirectory() as folder, contextlib.suppress(*failures):
             (path := Path(folder, f"{_stem(page)}.html")).write_bytes(page)

@@ -5,17 +5,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from autograder.course.assignment import Assignment
 from autograder.errors import UserError
 from autograder.files import zipped
-from autograder.gradebook.derive import open_gradebook, results_that_count
-from autograder.gradebook.standing import ClassResults
-from autograder.grading.cache_keys import fingerprint
-from autograder.grading.local import Job
+from autograder.gradebook.book import AssignmentBook
+from autograder.gradebook.class_grades import ClassGrades
+from autograder.grading.service import has_new_tests
 from autograder.lms import summary
 from autograder.lms.interface import Feedback, Lms
-from autograder.lms.matching import match_class
 from autograder.lms.plan import Plan, plan
+from autograder.lms.roster_grades import RosterGrades, enrol_for_export
 from autograder.lms.systems import SYSTEMS, read_roster
 from autograder.reports import table
 from autograder.reports.otter_table import final_grades
@@ -23,7 +21,7 @@ from autograder.reports.otter_table import final_grades
 
 @dataclass(frozen=True)
 class Request:
-    assignment: Assignment
+    actor: str
     roster: Path | None = None
     column: str | None = None
     out_of: float | None = None
@@ -49,47 +47,51 @@ class Export:
         return {path: self.content} | ({beside: self.feedback} if self.feedback else {})
 
 
-def export(to: str, request: Request) -> Export:
+def export(book: AssignmentBook, to: str, request: Request) -> Export:
     request.check_fits(to)
-    made = FORMATS[to](request, results_that_count(request.assignment))
-    with open_gradebook(request.assignment) as gradebook:
-        last = gradebook.last_run(request.assignment.name)
-    if last and last[1] != fingerprint(Job(request.assignment)):
-        old = "The assignment or the packages have changed since `grade`. These are the old grades."
+    book.require_work()
+    made = FORMATS[to](book, request)
+    if has_new_tests(book):
+        old = "The assignment has changed since it was graded. These are the old grades."
         return replace(made, remarks=(old, *made.remarks))
     return made
 
 
 def _breakdown(
-    filename: str, encode: Callable[[table.Rows], bytes], request: Request, graded: ClassResults
+    filename: str, encode: Callable[[table.Rows], bytes], book: AssignmentBook, request: Request
 ) -> Export:
-    absent, remarks = [], list[str]()
+    remarks: list[str] = []
     if request.roster:
-        matching = match_class(read_roster(request.roster), graded, request.assignment)
-        absent = [str(person) for person in matching.absent]
-        remarks += summary.unmatched(matching)
-    unfinished = (f"{s}: {x.status}" for s, x in graded.standings.items() if not x.is_final)
+        roster = read_roster(request.roster)
+        rows = enrol_for_export(book, roster, request.actor)
+        matched = RosterGrades.of(graded := book.official_grades(), roster, rows)
+        remarks += summary.roster_remarks(matched)
+        content = table.breakdown(graded, matched.grades, matched.absent)
+    else:
+        content = table.breakdown(graded := book.official_grades(), {}, [])
+    unfinished = (f"{s}: {each.state}" for s, each in graded.grades.items() if each.export_blocker)
     remarks += summary.listed("Without a final grade", unfinished)
-    return Export(filename, encode(table.breakdown(graded, absent)), tuple(remarks))
+    return Export(filename, encode(content), tuple(remarks))
 
 
-def _otter(request: Request, graded: ClassResults) -> Export:
-    return Export("final_grades.csv", table.as_csv(final_grades(graded)))
+def _otter(book: AssignmentBook, request: Request) -> Export:
+    return Export("final_grades.csv", table.as_csv(final_grades(book.official_grades())))
 
 
-def _upload(lms: Lms, request: Request, graded: ClassResults) -> Export:
+def _upload(lms: Lms, book: AssignmentBook, request: Request) -> Export:
     assert request.roster
     if request.feedback and not lms.feedback:
         raise UserError(f"{lms.name.title()} takes no zip of feedback. Leave out --feedback.")
-    assignment, roster = request.assignment, read_roster(request.roster, lms.name)
-    if lms.name == "canvas":
-        _refuse_second_penalty(assignment, graded)
+    assignment, roster = book.assignment, read_roster(request.roster, lms.name)
     named = request.column or assignment.options.column
     column = roster.column([named] if named else [assignment.title, assignment.name])
     column = replace(column, maximum=request.out_of or column.maximum)
-    matching = match_class(roster, graded, assignment)
-    planned = plan(graded, matching, column, zero_missing=request.zero_missing)
-    remarks = [*summary.changes(planned, column, matching), *graded.remarks]
+    rows = enrol_for_export(book, roster, request.actor)
+    matched = RosterGrades.of(graded := book.grades(), roster, rows)
+    if lms.name == "canvas":
+        _refuse_second_penalty(graded)
+    planned = plan(matched, column, zero_missing=request.zero_missing)
+    remarks = [*summary.changes(planned, column, matched), *graded.remarks]
     if not planned.changes:
         remarks.append("There is no grade to upload yet.")
     archive = None
@@ -99,15 +101,14 @@ def _upload(lms: Lms, request: Request, graded: ClassResults) -> Export:
         remarks += summary.listed(heading, skipped)
     elif lms.feedback:
         remarks.append("Add --feedback for a zip of feedback to upload too.")
-    content = roster.upload(column, {each.person: each.new for each in planned.changes})
+    content = roster.upload(column, {each.row: each.new for each in planned.changes})
     return Export(f"{lms.name}-upload.csv", content, tuple(remarks), archive)
 
 
-def _refuse_second_penalty(assignment: Assignment, graded: ClassResults) -> None:
-    """A gradebook export does not show whether Canvas has a late policy."""
-    settings = assignment.settings
-    is_unsaid = settings.lateness(assignment.name).canvas_deducts is None
-    if is_unsaid and any(each.penalty for each in graded.standings.values()):
+def _refuse_second_penalty(graded: ClassGrades) -> None:
+    """A gradebook export does not show whether Canvas has a late policy, so staff must say."""
+    is_unsaid = graded.policy.late.canvas_deducts is None
+    if is_unsaid and any(each.penalty for each in graded.grades.values()):
         raise UserError(
             "If this course has a late policy in Canvas, late work would be penalised twice. "
             "Under `late:` in grading.yml, set `canvas_deducts: true` if it has, or `false` if not."
@@ -115,24 +116,25 @@ def _refuse_second_penalty(assignment: Assignment, graded: ClassResults) -> None
 
 
 def _feedback_zip(
-    lms: str, entry: Feedback, graded: ClassResults, planned: Plan
+    lms: str, entry: Feedback, graded: ClassGrades, planned: Plan
 ) -> tuple[bytes, list[str]]:
-    """With the students whom it leaves out."""
+    """Return the zip, and the students whom it leaves out."""
     from autograder.reports import pages  # jinja2, which the grades alone do not need
 
     files, skipped = {}, []
-    for student in dict.fromkeys(each.student for each in planned.changes if each.student):
-        standing = graded.standings[student]
-        origin, sent = standing.origin, partial(graded.shelf.files, standing.key)
-        is_addressed = origin.lms == lms and origin.address
-        if is_addressed and (made := entry(origin, pages.feedback(graded, student), sent)):
+    for grade in {
+        each.grade.student: each.grade for each in planned.changes if each.grade
+    }.values():
+        source, sent = grade.attempt.source, partial(graded.reader.files, grade.attempt.submission)
+        is_addressed = source.lms == lms and source.address
+        if is_addressed and (made := entry(source, pages.feedback(graded, grade), sent)):
             files[made[0]] = made[1]
         else:
-            skipped.append(student)
+            skipped.append(grade.student)
     return zipped(files), skipped
 
 
-FORMATS: dict[str, Callable[[Request, ClassResults], Export]] = {
+FORMATS: dict[str, Callable[[AssignmentBook, Request], Export]] = {
     **{name: partial(_upload, lms) for name, lms in SYSTEMS.items()},
     "csv": partial(_breakdown, "breakdown.csv", table.as_csv),
     "xlsx": partial(_breakdown, "breakdown.xlsx", table.as_xlsx),

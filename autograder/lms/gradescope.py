@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from autograder.errors import UserError
-from autograder.lms.sheet import moment
+from autograder.roster.spreadsheet import moment
 from autograder.submissions.archives import Entry, Unusable
 from autograder.submissions.source import FileAttribution, SubmissionSource
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from autograder.errors import UserError
-from autograder.lms.interface import ID_HEADERS, Column, Lms, Person, Roster, has, people
-from autograder.lms.sheet import Row, Sheet, cell, maximum
+from autograder.lms.interface import Column, Lms, Roster, has
+from autograder.roster.rows import RosterRow, id_columns, read_id, read_rows
+from autograder.roster.spreadsheet import Row, Sheet, cell, maximum
 from autograder.submissions.archives import Entry
 from autograder.submissions.source import FileAttribution, SubmissionSource
 
@@ -47,24 +48,25 @@ def _worksheet(sheet: Sheet, grade: int) -> Roster:
     first = next(index for index, title in enumerate(sheet.header) if title)
     group = sheet.column("group", "gruppe", "groupe", "grupo")
     time, changeable = map(sheet.column, ["last modified (submission)", "grade can be changed"])
-    ids = [index for index in sheet.columns(*ID_HEADERS) if index != first]
+    ids = [index for index in id_columns(sheet) if index != first]
     is_anonymous = has(sheet.header[first + 1 : first + 2], "status", "statut", "estado")
     found = [
-        Person(
-            name=identifier[1].strip() if is_anonymous else cell(row, first + 1),
-            ids=(identifier[0], *filter(None, (cell(row, index) for index in ids))),
-            row=row,
-            key=identifier[2],
-            group=cell(row, group),
+        RosterRow(
+            name="" if is_anonymous else cell(row, first + 1),
+            ids=tuple(filter(None, (read_id(row, index) for index in ids))),
+            cells=row,
+            lms_id=identifier[2],
+            team=cell(row, group),
             submitted=cell(row, time),
             is_locked=cell(row, changeable) == "No",
+            anonymous_name=identifier[1].strip(),
         )
         for row in sheet.rows.values()
         if (identifier := _IDENTIFIER.fullmatch(cell(row, first)))
     ]
     if has(sheet.header, "scale"):
         raise UserError(f"{sheet.name} is graded on a scale. Set its grade type to Point.")
-    tops = {maximum(person.row[grade + 1]) for person in found}
+    tops = {maximum(row.cells[grade + 1]) for row in found}
     title = sheet.header[grade]
     column = Column(grade, title, title, tops.pop() if len(tops) == 1 else None)
     # Every cell goes back as it came: a blank comment erases one, and the dates guard the grades.
@@ -78,9 +80,9 @@ def _course_gradebook(sheet: Sheet) -> Roster:
         for index, header in enumerate(sheet.header)
         if (found := _COURSE_COLUMN.fullmatch(header))
     ]
-    kept = sheet.columns("first name", "last name", "surname", *ID_HEADERS)
+    kept = sheet.columns("first name", "last name", "surname") + id_columns(sheet)
     kept += sheet.columns("last downloaded from this course")
-    return Roster("moodle", people(sheet), sheet.header, columns, kept)
+    return Roster("moodle", read_rows(sheet), sheet.header, columns, kept)
 
 
 def feedback(origin: SubmissionSource, page: bytes, _files: object) -> tuple[str, bytes]:

@@ -1,44 +1,42 @@
-"""The folder that `grade` leaves."""
+"""Writes the folder that `grade` leaves: grades.csv, the class report and each student's page."""
 
 import contextlib
 import hashlib
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.files import files_under, write_whole
-from autograder.gradebook.standing import ClassResults
-from autograder.grading.cache_keys import fingerprint
-from autograder.grading.local import Job
+from autograder.files import write_whole
+from autograder.gradebook.class_grades import ClassGrades
+from autograder.gradebook.derive import NO_TESTS
+from autograder.grading.cache_keys import AssignmentHasher, environment_hash
 from autograder.reports import pages, table
-from autograder.results import PointScheme
+
+_STAMP = re.compile(rb"\n<!-- [\da-f]{32} -->\n")
+_STAMP_BYTES = 43
 
 
-def has_page(out: Path, student: str) -> bool:
-    return _page(out, student).exists()
-
-
-def write_reports(graded: ClassResults, out: Path) -> None:
-    """A student's page ends with a digest of what it was made from, and stays if that fits."""
-    templates = [path.read_bytes() for path in files_under(Path(__file__).with_name("templates"))]
-    version = fingerprint(Job(graded.shelf.assignment)), graded.title, graded.rubric, templates
-    common = hashlib.sha256(repr(version).encode())
-    for student, standing in graded.standings.items():
-        own = replace(standing, rubric=PointScheme(()), known_until=standing.first_seen)
-        (digest := common.copy()).update(repr(own).encode())
-        ending = f"\n<!-- {digest.hexdigest()[:32]} -->\n".encode()
-        if not _ends_with(path := _page(out, student), ending):
-            write_whole(path, pages.feedback(graded, student) + ending)
+def write_reports(graded: ClassGrades, out: Path) -> None:
+    """A student's page ends with a hash of what it was made from, and stays if that still fits."""
+    tests = AssignmentHasher(graded.assignment).hash(())
+    common = hashlib.sha256(repr((environment_hash(), tests, graded.title)).encode())
+    folder, written = out / "feedback", set()
+    for student, grade in graded.grades.items():
+        (digest := common.copy()).update(repr(replace(grade, scheme=NO_TESTS)).encode())
+        stamp = f"\n<!-- {digest.hexdigest()[:32]} -->\n".encode()
+        written.add(path := folder / pages.feedback_name(student))
+        if _ending(path) != stamp:
+            write_whole(path, pages.feedback(graded, grade) + stamp)
+    for path in set(folder.glob("*.html")) - written:
+        if _STAMP.fullmatch(_ending(path)):  # ours, for a grade that has been undone or merged
+            path.unlink(missing_ok=True)
     write_whole(out / "report.html", pages.class_report(graded))
     write_whole(out / "grades.csv", table.grades_csv(graded))
 
 
-def _page(out: Path, student: str) -> Path:
-    return out / "feedback" / pages.feedback_name(student)
-
-
-def _ends_with(path: Path, ending: bytes) -> bool:
+def _ending(path: Path) -> bytes:
     with contextlib.suppress(OSError), path.open("rb") as file:
-        file.seek(-len(ending), os.SEEK_END)
-        return file.read() == ending
-    return False
+        file.seek(-_STAMP_BYTES, os.SEEK_END)
+        return file.read()
+    return b""

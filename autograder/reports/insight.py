@@ -6,7 +6,7 @@ import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from autograder.gradebook.standing import ClassResults
+from autograder.gradebook.class_grades import ClassGrades
 from autograder.reports.words import points
 from autograder.results import Failure, Result, TestResult, TestSpec
 
@@ -52,20 +52,20 @@ class Insight:
     others: list[Group]
 
 
-def insight(graded: ClassResults) -> Insight:
+def insight(graded: ClassGrades) -> Insight:
     results = {s: each for s, each in graded.results.items() if each.score() is not None}
     failed: dict[tuple[str, str], list[TestResult]] = defaultdict(list)
     for student, result in results.items():
         for verdict in result.verdicts:
             if verdict.failure:
                 failed[student, verdict.test.question].append(verdict)
-    questions = graded.rubric.questions if results else []
+    questions = graded.scheme.questions if results else []
     totals = [result.score() or 0 for result in results.values()]
     rates = [_rate(graded, question, results, totals, failed) for question in questions]
     return Insight(len(results), _bins(graded), rates, *_groups(failed))
 
 
-def _bins(graded: ClassResults) -> dict[str, int]:
+def _bins(graded: ClassGrades) -> dict[str, int]:
     """Named by their lowest score. Full marks have one of their own."""
     top = graded.out_of
     width = math.ceil(top / _BINS) if top > 2 else top / 4 or 1
@@ -75,7 +75,7 @@ def _bins(graded: ClassResults) -> dict[str, int]:
 
 
 def _rate(
-    graded: ClassResults,
+    graded: ClassGrades,
     question: str,
     results: dict[str, Result],
     totals: list[float],
@@ -84,7 +84,7 @@ def _rate(
     scores = [result.score(question) or 0 for result in results.values()]
     lost = [{v.test.id for v in failed.get((student, question), ())} for student in results]
     tests = []
-    for test in (each for each in graded.rubric.tests if each.question == question):
+    for test in (each for each in graded.scheme.tests if each.question == question):
         passes = [test.id not in own for own in lost]
         rest = [round(t - test.points * ok, 4) for t, ok in zip(totals, passes, strict=True)]
         tests.append(TestRate(test, sum(passes), _warning(passes, rest)))

@@ -2,23 +2,29 @@
 
 from pathlib import PurePosixPath
 
-from autograder.gradebook.standing import ClassResults
+from autograder.gradebook.class_grades import ClassGrades
 from autograder.reports.table import Rows
 
 
-def final_grades(graded: ClassResults) -> Rows:
-    """As in otter, there is no scaling, lateness or hand mark. Unlike it, no score is no zero."""
-    rubric, questions = graded.rubric, sorted(graded.rubric.questions)
+def final_grades(graded: ClassGrades) -> Rows:
+    """As in otter, nothing is scaled, late or marked by hand. No score is left empty."""
+    scheme, questions = graded.scheme, sorted(graded.scheme.questions)
     rows: Rows = []
-    for student, standing in graded.standings.items():
-        result, score = standing.result, standing.tested()
-        share = None if score is None else score and score / rubric.maximum()
-        status = result.reason if score is None else "Completed"
-        name = _file_name(student, list(graded.shelf.files(standing.key)))
-        rows.append([name, *map(standing.tested, questions), score, share, status])
+    for student, grade in graded.grades.items():
+        score = grade.tested()
+        share = None if score is None else score and score / grade.scheme.maximum()
+        status = (
+            "Completed"
+            if score is not None
+            else grade.result.reason
+            if grade.result
+            else grade.state.value
+        )
+        name = _file_name(student, list(graded.reader.files(grade.attempt.submission)))
+        rows.append([name, *map(grade.tested, questions), score, share, status])
     return [
         ["file", *questions, "total_points_earned", "percent_correct", "grading_status"],
-        ["points-per-question", *map(rubric.maximum, questions), rubric.maximum(), 1, "--"],
+        ["points-per-question", *map(scheme.maximum, questions), scheme.maximum(), 1, "--"],
         *sorted(rows, key=lambda row: str(row[0])),
     ]
 

@@ -6,8 +6,9 @@ import statistics
 
 import jinja2
 
-from autograder.gradebook.standing import ClassResults
-from autograder.reports import markup, words
+from autograder.gradebook.class_grades import ClassGrades
+from autograder.gradebook.grade import Grade, GradeState
+from autograder.reports import concerns, markup, words
 from autograder.reports.insight import insight
 from autograder.reports.score import score_report
 
@@ -20,18 +21,18 @@ def feedback_name(student: str) -> str:
 
 
 def safe_name(stem: str, suffix: str) -> str:
-    """The stem itself, unless that could not be a file's."""
+    """Return a file name for any text. One that had to be changed ends in a hash of the text."""
     name = _UNSAFE_IN_NAME.sub("_", stem).encode()[:_MAX_NAME_BYTES].decode(errors="ignore")
     if name != stem:
         name += "-" + hashlib.sha256(stem.encode()).hexdigest()[:8]
     return name + (suffix if re.fullmatch(r"\.\w{1,9}", suffix) else "")
 
 
-def feedback(graded: ClassResults, student: str) -> bytes:
-    return render("feedback.html", report=score_report(graded, student))
+def feedback(graded: ClassGrades, grade: Grade) -> bytes:
+    return render("feedback.html", report=score_report(graded, grade))
 
 
-def class_report(graded: ClassResults) -> bytes:
+def class_report(graded: ClassGrades) -> bytes:
     return render("report.html", graded=graded)
 
 
@@ -48,7 +49,7 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     undefined=jinja2.StrictUndefined,
 )
-TEMPLATES.globals.update(words=words, insight=insight)
+TEMPLATES.globals.update(words=words, concerns=concerns, insight=insight, GradeState=GradeState)
 TEMPLATES.filters.update(
     counted=words.counted,
     feedback_name=feedback_name,

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from autograder.gradebook.decisions import TOTAL
-from autograder.gradebook.standing import OUTDATED, QUEUED, ClassResults, Standing
-from autograder.gradebook.work import Work
+from autograder.gradebook.class_grades import ClassGrades
+from autograder.gradebook.grade import Grade, GradeState
+from autograder.gradebook.reader import ParsedAttempt
 from autograder.notebook import Cell
 from autograder.reports.saved import Saved
 from autograder.reports.words import counted, points
@@ -36,58 +36,57 @@ class Section:
 @dataclass(frozen=True)
 class ScoreReport:
     title: str
-    student: str
-    standing: Standing
+    grade: Grade
     notices: list[str]
     comment: str
     sections: list[Section]
-    work: Work
+    work: ParsedAttempt
     saved: Saved
 
 
-def score_report(graded: ClassResults, student: str) -> ScoreReport:
-    standing, work = graded.standings[student], graded.work(student)
-    questions = standing.rubric.all_questions if standing.result.score() is not None else []
+def score_report(graded: ClassGrades, grade: Grade) -> ScoreReport:
+    work = graded.parsed(grade)
+    questions = grade.scheme.all_questions if grade.from_tests() is not None else []
     return ScoreReport(
         graded.title,
-        student,
-        standing,
-        list(_notices(standing)),
-        standing.overrides[TOTAL].comment if TOTAL in standing.overrides else "",
-        [_section(standing, question, work.answers[question]) for question in questions],
+        grade,
+        list(_notices(grade)),
+        grade.set_total.comment if grade.set_total else "",
+        [_section(grade, question, work.answers[question]) for question in questions],
         work,
         Saved(work.submission.saved),
     )
 
 
-def _section(standing: Standing, question: str, cells: list[Cell]) -> Section:
-    rubric, result = standing.rubric, standing.result
+def _section(grade: Grade, question: str, cells: list[Cell]) -> Section:
+    scheme, result = grade.scheme, grade.result
+    assert result
     verdicts = [each for each in result.verdicts if each.test.question == question]
-    manual = [each.points for each in rubric.manual if each.question == question]
-    decisions = standing.marks.get(question), standing.overrides.get(question)
+    manual = [each.points for each in scheme.manual if each.question == question]
+    decisions = grade.marks.get(question), grade.overrides.get(question)
     remarks = []
-    if question in standing.overrides:
+    if question in grade.overrides:
         remarks.append(f"Staff set this score. The tests gave {points(result.score(question))}.")
     if any(each.test.all_or_nothing for each in verdicts):
         remarks.append("This question earns its points only if every test passes.")
     return Section(
         question,
-        standing.score(question),
-        rubric.maximum(question) + sum(manual),
+        grade.score(question),
+        scheme.maximum(question) + sum(manual),
         verdicts,
         cells[:_MAX_CELLS],
         bool(manual),
-        question in standing.waiting,
+        question in grade.waiting,
         remarks,
         [each.comment for each in decisions if each and each.comment],
     )
 
 
-def _notices(standing: Standing) -> Iterator[str]:
-    result = standing.result
-    if TOTAL in standing.overrides:
+def _notices(grade: Grade) -> Iterator[str]:
+    result = grade.result
+    if grade.set_total:
         yield "Staff set this total by hand."
-    elif result is QUEUED or result is OUTDATED:
+    elif not result:
         yield "This submission is stored, and waits to be graded."
     elif result.status is Status.GRADER_ERROR:  # whose reason may name a hidden test
         yield "The grader failed on this submission. That is not your fault, and it is not a zero."
@@ -98,10 +97,12 @@ def _notices(standing: Standing) -> Iterator[str]:
             "Some of your code crashed, hit a limit or could not be tested for certain. "
             "Your instructor has been asked to look at it."
         )
-    if standing.status == "answer changed":
-        yield "Staff changed a score of an earlier attempt, and have yet to look at this one."
-    if standing.penalty:
+    if grade.state is GradeState.ANSWER_CHANGED:
+        yield "Staff had changed a score here, and have yet to look at it again."
+    if grade.is_pending:
+        yield "A change to this grade waits for staff."
+    if grade.penalty:
         yield (
-            f"This came {counted(standing.lateness.days, 'day')} late. It earned "
-            f"{points(standing.earned)}, and lateness took off {points(standing.penalty)}."
+            f"This came {counted(grade.lateness.days, 'day')} late. It earned "
+            f"{points(grade.earned)}, and lateness took off {points(grade.penalty)}."
         )

@@ -2,37 +2,57 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping
 
-from autograder.gradebook.standing import ClassResults, Standing
+from autograder.gradebook.class_grades import ClassGrades
+from autograder.gradebook.grade import Grade, GradeState
 from autograder.reports.words import points
 from autograder.results import printable
+from autograder.roster.rows import RosterRow
 
 Rows = list[list[str | float | None]]
+REVISION = "revision"
 
 
-def grades_csv(graded: ClassResults) -> bytes:
-    questions = graded.rubric.all_questions
-    ours = "student", "total", "max", "status"  # which an otter question is free to be called
-    titles = [f"{name} (question)" if name in ours else name for name in questions]
-    rows: Rows = [[ours[0], *titles, *ours[1:]]]
-    for student, each in graded.standings.items():
-        rows.append([student, *map(each.score, questions), *_outcome(each)])
+def grades_csv(graded: ClassGrades) -> bytes:
+    """A copy of it is the sheet of hand marks, so each row says which revision it shows."""
+    questions, is_sheet = graded.scheme.all_questions, bool(graded.scheme.manual)
+    ours = ["student", "total", "max", "status", *[REVISION] * is_sheet]
+    rows: Rows = [[ours[0], *(_header(name, ours) for name in questions), *ours[1:]]]
+    for student, each in graded.grades.items():
+        revision = [f"r{each.revision}"] * is_sheet
+        rows.append([student, *map(each.score, questions), *_outcome(each), *revision])
     return as_csv(rows)
 
 
-def breakdown(graded: ClassResults, absent: Iterable[str] = ()) -> Rows:
-    """`absent` are on the roster, and sent nothing."""
-    questions = graded.rubric.all_questions
+def _header(question: str, ours: Container[str]) -> str:
+    """An otter question is free to be called `total`."""
+    return f"{question} (question)" if question in ours else question
+
+
+def breakdown(
+    graded: ClassGrades, roster: Mapping[RosterRow, Grade], absent: Iterable[RosterRow]
+) -> Rows:
+    """Each member of a team on the roster has a row, and so has everyone who is `absent`."""
+    questions = graded.scheme.all_questions
     who = ["student", "name", "id", "submitted", "attempts", "days late"]
     rows: Rows = [[*who, *questions, "earned", "late penalty", "total", "max", "status"]]
-    for student, each in graded.standings.items():
-        origin = each.origin
-        days = each.lateness.days if origin.time else "late" if origin.late else None
-        about = student, origin.name, " or ".join(origin.ids), each.submitted, each.attempts, days
+    listed = defaultdict(list)
+    for row, grade in roster.items():
+        listed[grade.student].append((row.name or graded.name(grade), row.first_id))
+    for student, each in graded.grades.items():
+        source = each.attempt.source
+        days = each.lateness.days if source.time else "late" if source.late else None
         penalty = None if each.earned is None or each.lateness.unknown else each.penalty
-        rows.append([*about, *map(each.score, questions), each.earned, penalty, *_outcome(each)])
-    rows += ([name, *[None] * (len(rows[0]) - 2), "did not submit"] for name in absent)
+        scores = *map(each.score, questions), each.earned, penalty, *_outcome(each)
+        known_as = " or ".join(source.ids) or next(
+            (i for p in graded.owners(each) for i in p.ids), ""
+        )
+        for name, identifier in listed[student] or [(graded.name(each), known_as)]:
+            rows.append([student, name, identifier, each.submitted, each.attempts, days, *scores])
+    blanks = [None] * (len(rows[0]) - 4)
+    rows += ([str(r), r.name, r.first_id, *blanks, GradeState.DID_NOT_SUBMIT.value] for r in absent)
     return rows
 
 
@@ -64,9 +84,9 @@ def as_xlsx(rows: Rows) -> bytes:
 
 
 def as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that begins like a formula. `--` is otter's, and is none."""
+    """Quote a cell that a spreadsheet would run as a formula. otter's `--` is not one."""
     return f"'{cell}" if cell != "--" and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
-def _outcome(standing: Standing) -> tuple[float | None, float, str]:
-    return standing.total, standing.out_of, str(standing.status)
+def _outcome(grade: Grade) -> tuple[float | None, float, str]:
+    return grade.total, grade.out_of, grade.state.value

@@ -10,11 +10,11 @@ from autograder.results import Failure, Problem, TestResult, printable
 
 
 def score_report(report: ScoreReport) -> str:
-    standing, result = report.standing, report.standing.result
-    score = "no score" if standing.total is None else _share(standing.total, standing.out_of)
-    blocks = [f"{report.title}, {report.student}: {score}", *report.notices, report.comment]
+    grade, result = report.grade, report.grade.result
+    score = "no score" if grade.total is None else _share(grade.total, grade.out_of)
+    blocks = [f"{report.title}, {grade.student}: {score}", *report.notices, report.comment]
     blocks += map(_section, report.sections)
-    if aside := [*map(words.note, result.notes), *map(problem, result.problems)]:
+    if result and (aside := [*map(words.note, result.notes), *map(problem, result.problems)]):
         blocks.append(_under("While running your notebook", aside))
     return printable("\n\n".join(filter(None, blocks)), 1_000_000)
 

@@ -3,9 +3,19 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from autograder.gradebook.decisions import TOTAL
-from autograder.gradebook.standing import QUEUED, ClassResults, Standing
-from autograder.results import Failure, Note, Result, Status, TestResult
+from autograder.course.lateness import Deadline
+from autograder.gradebook.adjustments import (
+    Adjustment,
+    Extension,
+    Mark,
+    Override,
+    Total,
+    Withdrawal,
+    question_of,
+)
+from autograder.gradebook.grade import Grade
+from autograder.gradebook.history import GradeChange
+from autograder.results import Failure, Note, Result, TestResult
 
 _FOR_STUDENT = {
     "data": "`{}` was read from a path or address that the grader cannot reach, "
@@ -17,11 +27,6 @@ _FOR_STAFF = {
     "data": "were served the course's `{}` in place of their own path or URL",
     "network": "tried to use the network ({})",
     "package": "imported `{}`, which is not installed",
-}
-_HOW_TO_DATE = {
-    "canvas": "Canvas's zip marks it late but has no times. Use `autograder canvas fetch`, "
-    "or set `late.canvas_deducts` if Canvas takes off the points itself.",
-    "moodle": "Moodle's zip has no times. Grade again with the English worksheet as `--roster`.",
 }
 
 
@@ -63,33 +68,50 @@ def tally(results: Iterable[Result]) -> list[str]:
     ]
 
 
-def concerns(graded: ClassResults) -> dict[str, str]:
-    """The students whose submissions an instructor should look at, and why. Worst first."""
-    found = [(each, why) for each in graded.standings.values() if (why := concern(each))]
-    found.sort(key=lambda c: (c[0].total is not None, c[0].result.status is Status.GRADED))
-    return {standing.key[1]: why for standing, why in found}
+def points_of(grade: Grade | None) -> str:
+    if not grade:
+        return "no submission"
+    return (
+        grade.state.value
+        if grade.total is None
+        else f"{points(grade.total)} / {points(grade.out_of)}"
+    )
 
 
-def concern(standing: Standing) -> str:
-    result = standing.result
-    if TOTAL in standing.overrides or result is QUEUED:
+def what_changed(change: GradeChange) -> str:
+    """Name each part of a grade that differs, with what it was and is."""
+    before, after = change.before, change.after
+    if not before or not after:
         return ""
-    for doubt in standing.doubts if standing.total is not None else ():
-        what = "The submission" if doubt.question == TOTAL else f"`{doubt.question}`"
-        return f"{what} has changed since its {doubt.kind} of {points(doubt.points)}."
-    for question, override in standing.overrides.items():
-        score = result.score(question)
-        if score not in (None, override.tested) and (score or 0) > override.points:
-            return f"The tests now give `{question}` {points(score)}, more than its override."
-    if standing.total is not None and standing.lateness.unknown:
-        return _HOW_TO_DATE.get(standing.origin.lms, "The time in its file name cannot be read.")
-    if result.status is Status.REVIEW:
-        problem = result.fatal_problems[0]
-        place = f"Cell {problem.frames[0].cell}: " if problem.frames else ""
-        return place + problem.message
-    if result.status is not Status.GRADED:
-        return result.reason
-    if standing.tested() == 0:
-        failures = [verdict.failure for verdict in result.verdicts if verdict.failure]
-        return f"No points. {failures[0].message}" if failures else ""
+    parts = ["another attempt counts"] if before.attempt.id != after.attempt.id else []
+    if before.total is not None and after.total is not None:
+        for question in before.scores | after.scores:
+            old, new = (points(each.scores.get(question)) or "none" for each in (before, after))
+            parts += [f"{question} {old} -> {new}"] if old != new else []
+        if before.penalty != after.penalty:
+            parts.append(f"late penalty {points(before.penalty)} -> {points(after.penalty)}")
+    return ", ".join(parts)
+
+
+def change(change: GradeChange) -> str:
+    line = f"{change.student}: {points_of(change.before)} -> {points_of(change.after)}"
+    return f"{line} ({parts})" if (parts := what_changed(change)) else line
+
+
+def adjustment(adjustment: Adjustment, deadline: Deadline) -> str:
+    """Describe one for the record, or return "" if its event's summary says it all."""
+    match adjustment:
+        case Mark():
+            return f"Mark of `{adjustment.question}`: {points(adjustment.points)}"
+        case Override() | Total():
+            old = adjustment.replaced
+            instead = "" if old is None else f", in place of {points(old)}"
+            what = question_of(adjustment) or "total"
+            return f"Override of `{what}`: {points(adjustment.points)}{instead}"
+        case Extension(until=until):
+            return f"Extension until {deadline.shown(until)}" if until else "Lateness waived"
+        case Withdrawal(of="total"):
+            return "Override of `total` withdrawn"
+        case Withdrawal(of=kind, question=question):
+            return f"{kind.capitalize()}{f' of `{question}`' if question else ''} withdrawn"
     return ""

@@ -35,6 +35,18 @@ def unpack(delivery: RawSubmission) -> Files:
     return _read_all(entries)
 
 
+def as_sent(delivery: RawSubmission) -> Files:
+    """Return what can be kept of files that `unpack` refuses, such as a zip that is cut short."""
+    files: Files = {}
+    with contextlib.suppress(Unusable):
+        archives.check(list(delivery.entries))
+        for entry in delivery.entries:
+            with contextlib.suppress(Unusable):
+                path = str(entry.path)
+                files[f"{len(files)}/{path}" if path in files else path] = entry.read()
+    return files
+
+
 def _read_all(entries: list[Entry]) -> Files:
     files: Files = {}
     for entry in entries:

@@ -1,8 +1,8 @@
 """`serve`: students submit, and staff review, mark and publish.
 
-    request -> `visit` (who is it, and may they?) -> a page -> `desk` -> gradebook
+    request -> auth (who is it?) -> a function in routes/ -> gradebook -> a template
 
-An upload is in the gradebook before it is acknowledged. The queues hold nothing else, so after a
-restart they are filled again from there. Its public checks and its grade come from separate runs,
-and until staff publish, no page of a student's reads anything of the second.
+An upload is in the gradebook before it is acknowledged, and `queue` only gives threads to what
+the gradebook has queued, so a restart loses nothing. An upload's public checks and its grade come
+from separate runs. Until staff publish, no page of a student's reads anything of the second.
 """

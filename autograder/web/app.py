@@ -1,102 +1,100 @@
-"""The pages put together, the headers that all of them carry, and the ways in and out."""
+"""Puts the routes together, with the headers that every response carries and the error pages."""
 
 from importlib.resources import files
 
 from fastapi import APIRouter, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response
+from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from autograder.errors import GraderError, UserError
-from autograder.web import marking, people, staff, student
-from autograder.web.limits import Refusal
-from autograder.web.office import Office
-from autograder.web.visit import NOT_FOUND, Staff, Student, Visit, redirect
+from autograder.web import auth
+from autograder.web.context import RequestContext
+from autograder.web.errors import HTTPError, NotFound
+from autograder.web.responses import redirect
+from autograder.web.routes import (
+    changes,
+    class_list,
+    marking,
+    people,
+    publishing,
+    student,
+    submission,
+)
+from autograder.web.state import AppState
 
-HEADERS = [
-    (
-        "Content-Security-Policy",
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; "
-        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
-    ),
-    ("Cache-Control", "no-store"),
-    ("Cross-Origin-Resource-Policy", "same-origin"),
-    ("Referrer-Policy", "no-referrer"),
-    ("X-Content-Type-Options", "nosniff"),
-]
-_ASSETS = {"style.css": "text/css", "app.js": "text/javascript"}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src data:; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+    "frame-ancestors 'none'",
+    "Cache-Control": "no-store",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+_ASSETS = {
+    "style.css": ("text/css", ["reports/templates/style.css", "web/static/app.css"]),
+    "app.js": ("text/javascript", ["web/static/app.js"]),
+}
 
 router = APIRouter()
-ROUTERS = router, student.router, people.router, staff.router, marking.router
+_MODULES = auth, student, people, class_list, submission, marking, changes, publishing
+ROUTERS = router, *(module.router for module in _MODULES)
 
 
-def create_app(office: Office) -> FastAPI:
+def create_app(state: AppState) -> ASGIApp:
     app = FastAPI(openapi_url=None)
-    app.state.office = office
+    app.state.app = state
     for each in ROUTERS:
         app.include_router(each)
-    expected = Refusal, UserError, GraderError, HTTPException, RequestValidationError
+    expected = HTTPError, UserError, GraderError, HTTPException, RequestValidationError
     for kind in (*expected, ClientDisconnect, Exception):
-        app.add_exception_handler(kind, _explain)
-    return app
+        app.add_exception_handler(kind, _error_page)
+    return _with_headers(app)
 
 
 @router.get("/static/{name}")
 def asset(name: str) -> Response:
     if name not in _ASSETS:
-        raise Refusal(404, *NOT_FOUND)
-    content = (files("autograder.reports") / "templates" / name).read_bytes()
-    return Response(content, media_type=_ASSETS[name])
+        raise NotFound
+    kind, paths = _ASSETS[name]
+    content = b"".join((files("autograder") / path).read_bytes() for path in paths)
+    return Response(content, media_type=kind)
 
 
-@router.get("/staff/sign-in")
-def sign_in_staff(request: Request, token: str = "") -> Response:
-    visit = Visit(request)
-    if not visit.office.is_staff(token):
-        why = "The token changes each time that `autograder serve` starts. Open the newest link."
-        raise Refusal(403, "That link does not work", why)
-    return visit.remember("staff", token, "/staff")
+def _with_headers(app: ASGIApp) -> ASGIApp:
+    """Wrap the whole app, since FastAPI's own middleware does not see the page for a crash."""
+
+    async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        await app(scope, receive, send_with_headers)
+
+    return wrapped
 
 
-@router.get("/link/{token}")
-def sign_in_student(request: Request, token: str) -> Response:
-    visit = Visit(request)
-    holder = visit.office.gradebook.accounts.holder
-    if not (account := holder(token)):
-        raise Refusal(403, "That link does not work", "Ask your instructor for a new one.")
-    # Or a classmate could slip somebody their own link, and collect what is uploaded next.
-    if (current := holder(visit.token("student"))) and current != account:
-        why = f"If you are not {current.name or current.student}, sign out on the front page first."
-        raise Refusal(409, "Somebody else is signed in here", why)
-    return visit.remember("student", token, "/")
-
-
-@router.post("/sign-out")
-def sign_out_student(visit: Student) -> Response:
-    return visit.remember("student", "", "/")
-
-
-@router.post("/staff/sign-out")
-def sign_out_staff(visit: Staff) -> Response:
-    return visit.remember("staff", "", "/")
-
-
-def _explain(request: Request, error: Exception) -> Response:
-    visit = Visit(request)
-    is_staff = visit.office.is_staff(visit.token("staff"))
+def _error_page(request: Request, error: Exception) -> Response:
+    is_staff = auth.is_staff(request)
     match error:
-        case Refusal(status=403) if is_staff and request.url.path == "/":
+        case HTTPError(status=403) if is_staff and request.url.path == "/":
             return redirect("/staff")
-        case Refusal():
-            status, title, message = error.status, error.title, str(error)
+        case HTTPError():
+            shown = error
         case HTTPException(status_code=400) | ClientDisconnect():
-            status, title, message = 400, "That did not arrive whole", "Send it again."
+            shown = HTTPError(400, "That did not arrive whole", "Send it again.")
         case HTTPException() | RequestValidationError():
-            status, (title, message) = getattr(error, "status_code", 404), NOT_FOUND
+            shown = NotFound(getattr(error, "status_code", 404))
         case UserError() | GraderError() if is_staff:
-            status, title, message = 400, "That could not be done", str(error)
+            shown = HTTPError(400, "That could not be done", str(error))
         case _:  # which the server also prints for staff
-            status, title = 500, "The server failed"
-            message = "An upload is stored only if it is on your list. Try again, or tell staff."
-    return visit.page("error", status, title=title, message=message)
+            advice = "An upload is stored only if it is on your list. Try again, or tell staff."
+            shown = HTTPError(500, "The server failed", advice)
+    return RequestContext(request).page(
+        "error", shown.status, title=shown.title, message=str(shown)
+    )

@@ -5,6 +5,7 @@ import time
 from collections import defaultdict, deque
 
 from autograder.sandbox.limits import MEGABYTE
+from autograder.web.errors import HTTPError
 
 STUDENT_BYTES = 50 * MEGABYTE  # for one upload, packed or unpacked
 STAFF_BYTES = 4096 * MEGABYTE
@@ -12,17 +13,9 @@ PER_MINUTE = 30
 BYTES_PER_DAY = 1024 * MEGABYTE  # with each upload counted as a megabyte at least
 
 
-class Refusal(Exception):
-    """An answer other than a page. The message is for whoever asked."""
-
-    def __init__(self, status: int, title: str, message: str) -> None:
-        super().__init__(message)
-        self.status, self.title = status, title
-
-
 def check_size(size: int, limit: int) -> None:
     if size > limit:
-        raise Refusal(
+        raise HTTPError(
             413,
             "That is too large",
             f"The limit is {limit // MEGABYTE} MB, and nothing was stored. Clear the notebook's "
@@ -36,7 +29,7 @@ class Throttle:
         self._lock = threading.Lock()
 
     def charge(self, student: str, size: int, *, is_request: bool = True) -> None:
-        """Once for a request, and again for whatever more it unpacks to."""
+        """Count bytes against a student's limits: a request, or what more it unpacks to."""
         check_size(size, STUDENT_BYTES)
         now, size = time.monotonic(), max(size, MEGABYTE * is_request)
         with self._lock:
@@ -49,4 +42,4 @@ class Throttle:
                 why = f"The limit is {BYTES_PER_DAY // MEGABYTE} MB a day. Ask your instructor."
             else:
                 return sent.append((now, size, is_request))
-        raise Refusal(429, "Too many uploads", f"This one was not stored. {why}")
+        raise HTTPError(429, "Too many uploads", f"This one was not stored. {why}")

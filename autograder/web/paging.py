@@ -1,17 +1,10 @@
-"""Long lists: searching them, and showing a page at a time."""
+"""Shows a long list a page at a time."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.lms.names import squash
-
 _SIZE = 100
-
-
-def matches(search: str, *texts: str) -> bool:
-    """Whatever the letter case and the accents."""
-    return not search or any(squash(search) in squash(text) for text in texts)
 
 
 @dataclass(frozen=True)

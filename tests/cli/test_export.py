@@ -10,7 +10,7 @@ from autograder.cli.export import write_export
 from autograder.errors import UserError
 from autograder.lms.export import Request
 from autograder.submissions.source import SubmissionSource
-from lms_kit import UNREADABLE, WITH_ESSAY, Sent, configure, from_canvas, record, rows
+from lms_kit import UNREADABLE, WITH_ESSAY, Sent, class_grades, configure, from_canvas, record, rows
 
 GRADEBOOK = """Student,ID,Section,hw (1),Lab (2),Lab (3)
     Points Possible,,,10.00,0.00,3.3375
@@ -27,7 +27,7 @@ DUE = "due: 2026-03-02 12:00"
 def upload(assignment, gradebook=GRADEBOOK, to="canvas", **options):
     """Each row's grade, by its second cell."""
     roster, out = kit.write(assignment.root / "roster.csv", gradebook), assignment.root / "up.csv"
-    write_export(to, Request(assignment, roster, **options), out)
+    write_export(assignment, to, Request("tutor", roster, **options), out)
     return {row[1]: row[-1] for row in rows(out.read_bytes())[1:]}
 
 
@@ -47,7 +47,7 @@ def test_nobody_gets_zero_while_some_work_could_be_theirs(tmp_path, doubtful):
 
 
 def test_a_student_who_waits_for_a_mark_is_left_out(tmp_path, capsys):
-    assert upload(record(tmp_path, [ZOE], rubric=WITH_ESSAY)) == {}
+    assert upload(record(tmp_path, [ZOE], scheme=WITH_ESSAY)) == {}
     assert "Left out, waiting for a mark (1):\n  Okafor, Zoe (1)" in capsys.readouterr().out
 
 
@@ -86,15 +86,40 @@ def test_a_penalty_goes_to_canvas_only_if_canvas_has_none(tmp_path):
 
 def test_an_extension_under_a_name_from_the_roster_is_not_overlooked(tmp_path, capsys):
     late = from_canvas("okaforzoe", 1, 8, time=datetime(2026, 3, 2, 13))
-    policy = "late: {percent_per_day: 10, canvas_deducts: false}"
-    assert upload(record(tmp_path, [late], DUE, policy, "extensions: {Zoe Okafor: waived}")) == {}
-    assert "with an extension under another name (1)" in capsys.readouterr().out
+    lines = DUE, "late: {percent_per_day: 10, canvas_deducts: false}"
+    assignment = record(tmp_path, [late], *lines, "extensions: {Zoe Okafor: waived}")
+    assert upload(assignment) == {"1": "8"}
+    assert upload(assignment, f'{GRADEBOOK}"Okafor, Zoe",6,A,,,') == {}
+    assert "could be theirs or a namesake's (1)" in capsys.readouterr().out
+
+
+def test_another_courses_gradebook_adds_nobody(tmp_path):
+    assignment = record(tmp_path, [from_canvas("gonegil", 77, 8)])
+    pytest.raises(UserError, upload, assignment).match("Nobody in roster.csv has sent work")
+    assert len(class_grades(assignment).people) == 1
+
+
+def test_the_breakdown_has_the_rosters_names_and_follows_matches(tmp_path):
+    sent = [ZOE, Sent("final", 6), from_canvas("teamred", 3, 9)]
+    assignment = record(tmp_path, sent, "matches: {final: bli, teamred_3: [awu, ing]}")
+    roster = "Name,Student No.,University Email\nZoë Okafor,0071,zo@example.edu\n"
+    roster += "Bo Li,72,bli@example.edu\nAl Wu,73,awu@example.edu\nIda Ng,74,ing@example.edu\n"
+    path = kit.write(tmp_path / "roster.csv", f"{roster}Eva Diaz,75,ed@example.edu")
+    write_export(assignment, "csv", Request("tutor", path), tmp_path)
+    table = rows((tmp_path / "breakdown.csv").read_bytes())
+    assert [(*row[:3], row[-3]) for row in table[1:]] == [
+        ("final", "Bo Li", "72", "6"),
+        ("okaforzoe_1", "Zoë Okafor", "0071", "8"),
+        ("teamred_3", "Al Wu", "73", "9"),
+        ("teamred_3", "Ida Ng", "74", "9"),
+        ("Eva Diaz (75)", "Eva Diaz", "75", ""),
+    ]
 
 
 def test_the_roster_is_never_overwritten(tmp_path):
     roster = kit.write(tmp_path / "roster.csv", GRADEBOOK)
-    request = Request(record(tmp_path, [ZOE]), roster)
-    pytest.raises(UserError, write_export, "canvas", request, roster).match("is the roster")
+    arguments = record(tmp_path, [ZOE]), "canvas", Request("tutor", roster), roster
+    pytest.raises(UserError, write_export, *arguments).match("is the roster")
     assert roster.read_text() == GRADEBOOK
 
 
@@ -103,7 +128,7 @@ def test_the_roster_is_never_overwritten(tmp_path):
     [("canvass", "Did you mean `canvas`"), ("moodle", "give it as --roster"), ("csv", "Nobody has been graded")],
 )  # fmt: skip
 def test_what_is_missing_is_named(tmp_path, to, message):
-    pytest.raises(UserError, write_export, to, Request(configure(tmp_path))).match(message)
+    pytest.raises(UserError, write_export, configure(tmp_path), to, Request("tutor")).match(message)
 
 
 def test_the_breakdown_keeps_text_as_text(tmp_path):
@@ -111,11 +136,11 @@ def test_the_breakdown_keeps_text_as_text(tmp_path):
     assignment = record(tmp_path, [Sent("007", 8, origin)], DUE, "late: {percent_per_day: 10}")
     roster = kit.write(tmp_path / "roster.csv", "username\n007\n@bo\n")
     for to in "csv", "xlsx":
-        write_export(to, Request(assignment, roster), tmp_path)
+        write_export(assignment, to, Request("tutor", roster), tmp_path)
     assert (tmp_path / "breakdown.csv").read_text().splitlines() == [
         "student,name,id,submitted,attempts,days late,q,earned,late penalty,total,max,status",
         "007,'=1+1,007,2026-03-03 13:00,1,2,8,8,2,6,10,graded",
-        "'@bo,,,,,,,,,,,did not submit",
+        "'@bo,,'@bo,,,,,,,,,did not submit",
     ]
     cells = openpyxl.load_workbook(tmp_path / "breakdown.xlsx").active[2]
     found = [(cells[n].value, cells[n].data_type) for n in (0, 1, 9)]

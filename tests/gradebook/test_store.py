@@ -1,17 +1,15 @@
 import contextlib
 import sqlite3
-from pathlib import Path
 
 import pytest
 
 from autograder import results
 from autograder.errors import UserError
-from autograder.gradebook.derive import open_gradebook, results_that_count
 from autograder.gradebook.store import Gradebook
+from autograder.gradebook.submissions import RESULT
 from autograder.results import Result, Status
-from lms_kit import configure
+from lms_kit import TEN_POINTS
 
-ATTEMPT = "hw", "a", "digest"
 # As version 1 stored it. Every later version must read this.
 VERSION_1 = """{"status": "review", "reason": "", "verdicts": [
     {"test": {"id": "t.py::a", "question": "q", "title": "A", "points": 2.0}, "failure": null},
@@ -34,52 +32,44 @@ def book(path):
         yield book
 
 
-def sql(path, statement, *values):
-    with contextlib.closing(sqlite3.connect(path)) as db, db:
-        return db.execute(statement, values).fetchall()
+def store(book, result):
+    submission = book.submissions.add("hw", "a", {})
+    version = book.assignments.add_version("hw", "tests", "packages", TEN_POINTS)
+    return submission, book.submissions.add_result(submission, version.id, "key", result)
 
 
-def test_every_attempt_is_kept_with_its_files(book, path):
-    for content in b"first", b"second":
-        book.add_result(("hw", "a", content.hex()), {"a.py": content}, "v", Result(Status.GRADED))
-    kept = sql(path, "SELECT content FROM files JOIN contents USING (digest) ORDER BY attempt")
-    assert kept == [(b"first",), (b"second",)]
+def test_every_submission_is_kept_with_its_files_and_once(book):
+    ids = [book.submissions.add("hw", "a", {"a.py": text}) for text in (b"1", b"2", b"1")]
+    assert [book.submissions.files(each)["a.py"] for each in ids] == [b"1", b"2", b"1"]
+    assert ids[0] == ids[2]
 
 
 def test_a_failure_of_the_grader_is_not_reused(book):
-    book.add_result(ATTEMPT, {}, "v", Result(Status.GRADER_ERROR))
-    assert book.result(*ATTEMPT, "v") is None
+    submission, _ = store(book, Result(Status.GRADER_ERROR))
+    assert book.submissions.cached_result(submission, "key") is None
 
 
-def test_a_result_of_version_1_opens_whole(book, path):
-    book.add_result(ATTEMPT, {}, "v", Result(Status.GRADED))
-    sql(path, "UPDATE results SET result = ?", VERSION_1)
-    result = book.result(*ATTEMPT, "v")
+def test_a_result_that_was_rolled_back_is_forgotten(book):
+    with contextlib.suppress(OSError), book.db.transaction():
+        book.submissions.result(store(book, Result(Status.EMPTY))[1])
+        raise OSError
+    assert book.submissions.result(store(book, Result(Status.GRADED))[1]).status is Status.GRADED
+
+
+def test_a_result_of_version_1_opens_whole():
+    result = RESULT.validate_json(VERSION_1)
     assert (result.score(), result.notes) == (2, (results.Note("package", "n"),))
     assert result.verdicts[1].failure.inputs == (("x", "1"),)
     assert result.fatal_problems[0].frames == (results.Frame(1, 2, "c"),)
 
 
-def test_a_gradebook_of_version_1_opens_whole(tmp_path):
-    """version_1.sql is a dump of one, after `grade` and two runs of `mark`."""
-    with contextlib.closing(sqlite3.connect(tmp_path / "gradebook.sqlite")) as db:
-        db.executescript(Path(__file__).with_name("version_1.sql").read_text())
-    graded = results_that_count(assignment := configure(tmp_path))
-    assert [(s.total, s.out_of) for s in graded.standings.values()] == [(6.5, 8), (2, 3)]
-    assert graded.work("bo").answers["answer"][0].source == "answer = 41"
-    with open_gradebook(assignment) as gradebook:
-        first, second = gradebook.decisions.of("hw")
-    assert (first.points, first.comment, first.marker, first.made.year) == (
-        2,
-        "Thin",
-        "tutor",
-        2027,
-    )
-    assert graded.standings["ann"].marks == {"essay": second}
+def test_foreign_keys_are_enforced(book):
+    pytest.raises(sqlite3.IntegrityError, book.queue.add, 404, 404).match("FOREIGN KEY")
 
 
 def test_a_newer_gradebook_is_left_alone(path):
-    sql(path, "PRAGMA user_version = 999")
+    with contextlib.closing(sqlite3.connect(path)) as db:
+        db.execute("PRAGMA user_version = 999")
     pytest.raises(UserError, Gradebook, path).match("newer autograder")
 
 

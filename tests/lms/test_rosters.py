@@ -1,15 +1,18 @@
 """Reading a roster, and matching submissions to its rows."""
 
 import unicodedata
+from dataclasses import replace
 
 import pytest
 
 import kit
 from autograder.errors import UserError
-from autograder.lms import sheet
-from autograder.lms.matching import match
 from autograder.lms.systems import read_roster
 from autograder.reports.table import as_xlsx
+from autograder.roster import spreadsheet
+from autograder.roster.identity import roster_identities, sender_identity
+from autograder.roster.people import People
+from autograder.roster.resolution import resolve
 from autograder.submissions.source import SubmissionSource
 
 PLAIN = "Name,Student ID\nZoë Núñez,00123\nBo Li,00124\n"
@@ -38,14 +41,23 @@ def read(tmp_path):
     return lambda content, lms=None: read_roster(kit.write(tmp_path / "roster.csv", content), lms)
 
 
-def owners(roster, origins, **confirmed):
-    matching = match(roster, origins, confirmed)
-    return {person.name: student for person, student in matching.students.items()} | matching.unmatched  # fmt: skip
+def owners(roster, sources, **matches):
+    """By each row's name the sender of its work, and by each other sender who that could be."""
+    senders = [sender_identity("hw", label, source) for label, source in sources.items()]
+    listed = roster_identities(roster.rows, roster.lms, "hw")
+    identities = [replace(each, id=n) for n, each in enumerate([*listed, *senders], 1)]
+    people, found = People(resolve(identities, {}, set(), {"hw": matches})), {}
+    for person in people:
+        if person.is_unmatched_sender:
+            found[person.student] = " or ".join(map(str, people.candidates(person))) or "nobody"
+        elif person.is_on_roster and person.senders("hw"):
+            found[person.name] = " and ".join(each.label for each in person.senders("hw"))
+    return found
 
 
 @pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
 def test_however_it_was_saved(read, content):
-    assert list(map(str, read(content).people)) == ["Zoë Núñez (00123)", "Bo Li (00124)"]
+    assert list(map(str, read(content).rows)) == ["Zoë Núñez (00123)", "Bo Li (00124)"]
 
 
 @pytest.mark.parametrize(
@@ -69,7 +81,7 @@ def test_a_roster_that_cannot_be_used_says_why(read, content, lms, message):
     [("10,00", 10), ("1,000.00", 1000), ("1.000,5", 1000.5), ("10.00000", 10), ("1,000", None), ("", None)],
 )  # fmt: skip
 def test_a_maximum_is_read_or_left_unknown(text, value):
-    assert sheet.maximum(text) == value
+    assert spreadsheet.maximum(text) == value
 
 
 @pytest.mark.parametrize("student", ["00123", "123", "zoe_nunez", "Núñez, Zoë"])
@@ -82,21 +94,19 @@ def test_gradescope_is_matched_by_id_and_never_by_name(read):
         "z": SubmissionSource("gradescope", ("z@example.edu", "zokafor"), "Zoe"),
         "b": SubmissionSource("gradescope", ("other@example.edu",), "Bo Li"),
     }
-    assert owners(read(CANVAS), origins) == {"Okafor, Zoë": "z", "b": "matches nobody"}
+    assert owners(read(CANVAS), origins) == {"Okafor, Zoë": "z", "b": "Li, Bo (bli)"}
 
 
 def test_two_readings_of_a_name_are_not_guessed_between(read):
     origins = {"team_4": SubmissionSource("canvas", ("4", "4821"), "team")}
-    assert owners(read(CANVAS), origins) == {"team_4": "could be Li, Bo (4) or Okafor, Zoë (4821)"}
+    assert owners(read(CANVAS), origins) == {"team_4": "Okafor, Zoë (zokafor) or Li, Bo (bli)"}
     both = owners(read(CANVAS), origins, team_4=["4", "zokafor"])
     assert both == {"Li, Bo": "team_4", "Okafor, Zoë": "team_4"}
 
 
-def test_two_submissions_for_one_row_are_not_guessed_between(read):
+def test_work_from_the_lms_and_by_email_is_one_students(read):
     origins = {"libo_4": SubmissionSource("canvas", ("4",), "libo"), "bli": SubmissionSource()}
-    assert set(owners(read(CANVAS), origins).values()) == {
-        "Li, Bo (4) is matched by libo_4 and bli"
-    }
+    assert owners(read(CANVAS), origins) == {"Li, Bo": "libo_4 and bli"}
     assert owners(read(CANVAS), origins, libo_4=[]) == {"Li, Bo": "bli"}
 
 
@@ -105,12 +115,31 @@ def test_a_moodle_teams_number_is_not_a_participants(read):
     assert roster.column([]).maximum == 10
     team = {"t": SubmissionSource("moodle", ("77",), "Team Rot")}
     assert owners(roster, team) == {"Bo Li": "t", "Ida Ng": "t"}
-    assert owners(roster, {"t": SubmissionSource("moodle", ("77",), "Renamed")}) == {
-        "t": "matches nobody"
-    }
+    assert owners(roster, {"t": SubmissionSource("moodle", ("77",), "Renamed")}) == {"t": "nobody"}
 
 
 def test_an_anonymous_moodle_download_is_matched_by_number(read):
     assert owners(read(TEAMS), {"p": SubmissionSource("moodle", ("78",), "Teilnehmerin")}) == {
         "Bo Li": "p"
     }
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Student No.", "Student #", "University Email", "E-mail", "NetID", "Matric. Nr", "Campus_ID", "Login ID"],
+)  # fmt: skip
+def test_an_id_is_known_by_the_words_of_its_header(read, header):
+    assert read(f"Name,{header}\nBo Li,b17").rows[0].ids == ("b17",)
+
+
+def test_emails_are_found_under_any_header_and_other_columns_are_named(read):
+    roster = read("No.,Name,Kontakt,Phone number,Section ID\n1,Bo Li,bo@example.edu,555,3")
+    assert roster.rows[0].ids == ("bo@example.edu",)
+    assert roster.ignored == ("No.", "Phone number", "Section ID")
+
+
+def test_an_id_that_several_rows_share_identifies_nobody(read):
+    roster = read("Name,Username\nBo Li,n/a\nAl Wu,n/a")
+    assert [each.label for each in roster_identities(roster.rows, "")] == ["Bo Li", "Al Wu"]
+    twins = read("Name\nBo Li\nBo Li").rows
+    pytest.raises(UserError, roster_identities, twins, "").match("2 rows of the roster are `Bo Li`")

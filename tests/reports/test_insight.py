@@ -3,10 +3,9 @@
 import pytest
 
 import kit
-from autograder.gradebook.derive import results_that_count
 from autograder.reports.insight import insight
 from autograder.results import Failure, Result, Status, TestResult
-from lms_kit import TESTS, UNREADABLE, Sent, configure, derived
+from lms_kit import TESTS, UNREADABLE, Sent, class_grades, configure, derived
 
 
 def of(tmp_path, outcomes):
@@ -58,7 +57,7 @@ def test_wrong_answers_are_grouped_by_what_they_do(tmp_path):
         cells = f"def double(x):\n    return {body}", kit.ANSWER
         kit.write(tmp_path / f"class/{student}.ipynb", kit.ipynb(*cells))
     kit.autograder("grade", "hw", "class", cwd=tmp_path)
-    found = insight(results_that_count(assignment))
+    found = insight(class_grades(assignment))
     assert ["".join(group.students) for group in found.mistakes] == ["ab"]
     assert ["".join(group.students) for group in found.others] == ["cde", "gh", "f"]
     page = (tmp_path / "results/hw/report.html").read_text()

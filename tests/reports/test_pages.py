@@ -2,7 +2,6 @@ import pytest
 
 from autograder import results
 from autograder.reports import pages
-from autograder.reports.folder import write_reports
 from autograder.results import (
     Failure,
     Frame,
@@ -13,7 +12,7 @@ from autograder.results import (
     Status,
     TestResult,
 )
-from lms_kit import Sent, derived
+from lms_kit import Sent, record, write_folder
 
 THIRDS = tuple(results.TestSpec(str(n), "q", "Title", 1 / 3) for n in range(3))
 HOSTILE = "<script>`<img>`</script>"
@@ -21,7 +20,7 @@ HOSTILE = "<script>`<img>`</script>"
 
 def write(out, by_student):
     sent = [Sent(student, result) for student, result in by_student.items()]
-    write_reports(derived(out / "course", sent, rubric=PointScheme(THIRDS)), out)
+    write_folder(record(out / "course", sent, scheme=PointScheme(THIRDS)), out)
 
 
 def test_grades_csv(tmp_path):

@@ -30,7 +30,11 @@ def school(released, tmp_path_factory):
         server.grades()
         server.staff.submit(f"{CLASS}/publish")
         page = server.staff.get(f"{CLASS}/submission?student=ana").text
-        server.fields = {"student": "ana", "digest": field(page, "digest"), "question": "essay"}
+        server.fields = {
+            "student": "ana",
+            "submission": field(page, "submission"),
+            "question": "essay",
+        }
         server.fields |= {"points": "1", "reason": "Why", "waive": "yes", "to": "csv"}
         yield server
         assert server.errors == ""

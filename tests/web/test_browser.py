@@ -95,7 +95,7 @@ def test_from_upload_through_marking_and_publishing_to_the_export(server, browse
     staff.get_by_role("link", name="Mark essay").click()
     expect(staff.locator(".marking math").last).to_be_visible()
     press(staff, "4", "Tab", "Nearly all there.", "Control+Enter")
-    expect(staff.locator(".marking h2")).to_have_text("bo")
+    expect(staff.locator(".marking h2")).to_have_text("Li, Bo")
     press(staff, "a", "Enter")
     expect(staff.locator(".empty")).to_contain_text("Every answer to essay has a mark")
     staff.get_by_role("link", name="Mark plot").click()
@@ -106,7 +106,7 @@ def test_from_upload_through_marking_and_publishing_to_the_export(server, browse
     press(staff, "2", "Enter")
 
     staff.get_by_role("link", name="Class", exact=True).click()
-    staff.get_by_role("link", name="bo", exact=True).click()
+    staff.get_by_role("link", name="Li, Bo", exact=True).click()
     staff.get_by_text("Override a score").click()
     form = staff.locator("form", has_text="Comment, for the student")
     form.get_by_label("Points").fill("0.5")
@@ -156,10 +156,10 @@ def test_a_dropped_zip_is_watched_as_it_is_graded(server, browse):
     expect(staff.locator("progress")).to_have_count(0)
 
     staff.get_by_role("link", name="Total").click()
-    expect(staff.locator("td a")).to_have_text(["ngcy_4823", "limaana_4821", "libo_4822"])
+    expect(staff.locator("td a")).to_have_text(["ngcy", "limaana", "libo"])
     staff.get_by_label("Show").select_option("needs a look")
     staff.get_by_role("button", name="Filter").click()
-    expect(staff.locator("td a")).to_have_text(["ngcy_4823"])
+    expect(staff.locator("td a")).to_have_text(["ngcy"])
 
 
 def test_nothing_of_a_students_runs_even_without_the_content_policy(server, browse):

@@ -41,7 +41,9 @@ def test_decisions_follow_their_answers(server):
 
     ana.upload(work(root, answer="answer = 41", essay="It is still linear."))
     assert outcome(server) == ("6.5", "waiting for a mark")
-    assert "changed since it was given 4" in words(server.staff.get(f"{CLASS}/mark?question=essay"))
+    assert "essay has changed since its mark of 4" in words(
+        server.staff.get(f"{CLASS}/mark?question=essay")
+    )
 
     ana.upload(work(root, answer="answer = 42"))  # with the essay that was marked
     assert outcome(server) == ("9", "answer changed")
@@ -61,7 +63,11 @@ def test_a_doubtful_decision_stores_nothing(server):
         ("mark", {"question": "essay", "points": "6"}, "Give a number from 0 to 5"),
         ("mark", {"question": "essay", "points": "nan"}, "is not a score"),
         ("mark", {"question": "essay", "points": "3"}, "Say why it changes"),
-        ("mark", {"question": "plot", "points": "1", "digest": "old"}, "Another attempt by ana"),
+        (
+            "mark",
+            {"question": "plot", "points": "1", "submission": "999"},
+            "Another attempt by ana",
+        ),
         ("mark", {"question": "double", "points": "1"}, "no such page"),
         ("override", {"question": "answer", "points": "0"}, "Give a reason"),
         ("override", {"question": "essay", "points": "0", "reason": "a"}, "no score for essay"),
@@ -136,8 +142,8 @@ def test_a_name_alone_gives_nobody_anothers_report_or_grade(server):
 
 def test_a_second_roster_neither_splits_nor_merges_people(server):
     links = server.enrol("id,name\n1,Cy Ng\n,Gus Ra")
-    clash = server.staff.submit("/staff/students", {"roster": ("b.csv", "id,name\n1,Ed Oh")})
-    assert "already somebody else's" in words(clash)
+    assert server.enrol("id,name\n1,Ed Oh").keys() - links.keys() == {"1 #3"}
+    links = server.enrol("id,name\n1,Ed Oh")
     assert server.enrol('id,name,email\n1,"Ng, Cy",\n,Gus Ra,gus@example.edu') == links
 
 
@@ -151,7 +157,7 @@ def test_an_extension_reaches_work_that_comes_later_through_the_lms(root):
         assert outcome(server, "Ana Lima_5")[0] == "3"
         ana.upload(work(root))
         server.settle()
-        assert "Also sent work as Ana Lima_5" in server.staff.get(CLASS).text
+        assert [(s, row["attempts"]) for s, row in server.grades().items()] == [("Ana Lima_5", "2")]
 
 
 def test_a_mark_does_not_outlast_its_picture_or_its_worth(server):
@@ -202,6 +208,8 @@ def test_a_class_of_2000_comes_a_page_at_a_time(tmp_path):
 
         assert students(page=20) == [f"s{n}" for n in range(1900, 2000)]
         assert students(sort="-total")[:2] == ["s0010", "s0021"]
-        assert students(search="S 199", show="needs a look") == ["s1991"]
+        assert students(search="S199", show="needs a look") == ["s1991"]
         assert "2000 of 2000 submissions scored" in server.staff.get(f"{CLASS}/report").text
-        assert field(server.staff.get(f"{CLASS}/submission?student=s0007").text, "digest") == "7"
+        assert (
+            field(server.staff.get(f"{CLASS}/submission?student=s0007").text, "submission") == "8"
+        )

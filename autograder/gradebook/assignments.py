@@ -1,0 +1,113 @@
+"""What the gradebook knows of each assignment: its policy, and each version of its tests."""
+
+import functools
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from autograder.gradebook.database import Database
+from autograder.gradebook.policy import Policy
+from autograder.results import PointScheme
+
+_SCHEME = TypeAdapter(PointScheme)
+
+
+@dataclass(frozen=True)
+class Version:
+    """An assignment's tests, as they were proved with one set of packages."""
+
+    id: int
+    assignment_hash: str
+    environment: str
+    scheme: PointScheme
+
+    @property
+    def has_known_tests(self) -> bool:
+        """False for one from a gradebook of version 2 or earlier."""
+        return not self.assignment_hash.startswith("old ")
+
+    def has_same_points(self, other: "Version") -> bool:
+        return self._points == other._points
+
+    def has_same_tests(self, other: "Version") -> bool:
+        """Whether results of both belong in one class. The packages may differ."""
+        return self.assignment_hash == other.assignment_hash and self.has_same_points(other)
+
+    @functools.cached_property
+    def _points(self) -> object:
+        scheme = self.scheme
+        tested = {question: scheme.maximum(question) for question in scheme.questions}
+        return tested, {each.question: each.points for each in scheme.manual}, scheme.out_of
+
+
+class Assignments:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._parse_scheme = functools.lru_cache(100)(_SCHEME.validate_json)
+        self._parse_policy = functools.lru_cache(100)(Policy.model_validate_json)
+
+    def names(self) -> set[str]:
+        return {name for (name,) in self._db.run("SELECT name FROM assignments")}
+
+    def policy(self, name: str) -> Policy | None:
+        text = self._get(name, "policy")
+        return self._parse_policy(text) if text else None
+
+    def set_policy(self, name: str, policy: Policy) -> None:
+        self._set(name, "policy", policy.model_dump_json())
+
+    def people_event(self, name: str) -> int | None:
+        event: int | None = self._get(name, "people_event")
+        return event
+
+    def set_people_event(self, name: str, event: int | None) -> None:
+        self._set(name, "people_event", event)
+
+    def shared_files(self, name: str) -> dict[str, bool]:
+        """Return what staff have said about whether students have each file of an otter zip."""
+        return dict(json.loads(self._get(name, "shared_files") or "{}"))
+
+    def set_shared_files(self, name: str, files: dict[str, bool]) -> None:
+        self._set(name, "shared_files", json.dumps(files))
+
+    def versions(self, name: str) -> dict[int, Version]:
+        query = "SELECT id, assignment_hash, environment, scheme FROM versions WHERE assignment = ?"
+        return {
+            number: Version(number, tests, environment, self._parse_scheme(scheme))
+            for number, tests, environment, scheme in self._db.run(query, [name])
+        }
+
+    def current_version(self, name: str) -> Version | None:
+        with self._db.snapshot():
+            return self.versions(name).get(self._get(name, "version"))
+
+    def set_current_version(self, name: str, version: Version) -> None:
+        self._set(name, "version", version.id)
+
+    def add_version(self, name: str, tests: str, environment: str, scheme: PointScheme) -> Version:
+        number = self._db.insert(
+            "versions",
+            assignment=name,
+            assignment_hash=tests,
+            environment=environment,
+            scheme=_SCHEME.dump_json(scheme).decode(),
+        )
+        return Version(number, tests, environment, scheme)
+
+    def replace_hash(self, name: str, old: str, new: str) -> None:
+        self._db.run(
+            "UPDATE versions SET assignment_hash = ? WHERE (assignment, assignment_hash) = (?, ?)",
+            [new, name, old],
+        )
+
+    def _get(self, name: str, column: str) -> Any:
+        return self._db.value(f"SELECT {column} FROM assignments WHERE name = ?", [name])
+
+    def _set(self, name: str, column: str, value: object) -> None:
+        self._db.run(
+            f"""INSERT INTO assignments (name, {column}) VALUES (?, ?)
+            ON CONFLICT DO UPDATE SET {column} = excluded.{column}""",
+            [name, value],
+        )

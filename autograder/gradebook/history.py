@@ -1,0 +1,167 @@
+"""Every grade that there has been, each with the event that led to it, and which are published."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter
+
+from autograder.gradebook.assignments import Assignments
+from autograder.gradebook.database import Database, among, id_list
+from autograder.gradebook.derive import NO_TESTS
+from autograder.gradebook.grade import Grade, GradeRecord
+from autograder.gradebook.submissions import Submissions
+
+_RECORD = TypeAdapter(GradeRecord)
+
+
+@dataclass(frozen=True)
+class GradeChange:
+    """None is a student who had no grade at all, as when they had sent nothing."""
+
+    before: Grade | None
+    after: Grade | None
+
+    @property
+    def student(self) -> str:
+        grade = self.after or self.before
+        return grade.student if grade else ""
+
+    @property
+    def changes_points(self) -> bool:
+        if self.before and self.after:
+            return not self.before.has_same_points(self.after)
+        return bool(self.before or self.after)
+
+
+@dataclass(frozen=True)
+class _Slot:
+    """Where one student's grade stands. The numbers are revisions."""
+
+    revision: int
+    text: str | None
+    published: int | None
+
+
+class History:
+    """One assignment's grades. Each is filed under one identity of its student's."""
+
+    def __init__(
+        self, db: Database, assignment: str, assignments: Assignments, submissions: Submissions
+    ) -> None:
+        self._db, self._name = db, assignment
+        self._assignments, self._submissions = assignments, submissions
+
+    def current(self, identities: Iterable[int] | None = None) -> list[Grade]:
+        revisions = (slot.revision for slot in self._slots(identities).values())
+        return list(self.load(revisions).values())
+
+    def published(self, identities: Iterable[int] | None = None) -> list[Grade]:
+        revisions = (slot.published for slot in self._slots(identities).values())
+        return list(self.load(revisions).values())
+
+    def load(self, revisions: Iterable[int | None]) -> dict[int, Grade]:
+        """Return those that are grades of this assignment."""
+        versions, found = self._assignments.versions(self._name), {}
+        for revision, text in self._db.run(
+            f"""SELECT id, grade FROM grades
+            WHERE +assignment = ?1 AND {among("id", 2)} AND grade NOT NULL""",
+            [self._name, id_list(filter(None, revisions))],
+        ):
+            record = _RECORD.validate_json(text)
+            found[revision] = Grade(
+                **vars(record),
+                revision=revision,
+                scheme=versions[record.version_id].scheme if record.version_id else NO_TESTS,
+                result=self._submissions.result(record.result_id) if record.result_id else None,
+            )
+        return found
+
+    def record(
+        self, event: int, grades: Mapping[int, Grade], identities: Iterable[int] | None
+    ) -> dict[int, int | None]:
+        """Make these the grades of those identities, or of everyone.
+
+        Returns the identities whose grade is new, each with the revision that it replaces.
+        """
+        slots, replaced = self._slots(identities), {}
+        for identity in sorted(slots.keys() | grades.keys()):
+            old, grade = slots.get(identity), grades.get(identity)
+            text = _RECORD.dump_json(grade).decode() if grade else None
+            if old and old.text == text:
+                continue
+            replaced[identity] = old.revision if old else None
+            revision = self._db.insert(
+                "grades",
+                event=event,
+                assignment=self._name,
+                identity=identity,
+                previous=replaced[identity],
+                grade=text,
+            )
+            self._db.run(
+                """INSERT INTO current_grades VALUES (?, ?, ?, NULL)
+                ON CONFLICT DO UPDATE SET grade = excluded.grade""",
+                [self._name, identity, revision],
+            )
+        return replaced
+
+    def changes(self, events: Iterable[int]) -> list[GradeChange]:
+        """Return whose points these events changed, from before the first to after the last.
+
+        A student's first grade is not a change.
+        """
+        spans: dict[int, tuple[int | None, int]] = {}
+        for identity, previous, revision in self._db.run(
+            f"""SELECT identity, previous, id FROM grades
+            WHERE assignment = ?1 AND {among("event", 2)} ORDER BY id""",
+            [self._name, id_list(events)],
+        ):
+            spans[identity] = spans[identity][0] if identity in spans else previous, revision
+        changes = self._between({n: span for n, span in spans.items() if span[0]}).values()
+        return sorted((c for c in changes if c.changes_points), key=lambda each: each.student)
+
+    def latest_event(self) -> int | None:
+        event: int | None = self._db.value("SELECT event FROM grades WHERE id = ?", [self.revision])
+        return event
+
+    def unpublished(self, identities: Iterable[int] | None = None) -> dict[int, GradeChange]:
+        """Return, by identity, each published grade that is not the current one."""
+        slots = self._slots(identities, "current_grades.grade IS NOT published")
+        return self._between({n: (slot.published, slot.revision) for n, slot in slots.items()})
+
+    def publish(self, identities: Iterable[int] | None = None) -> None:
+        identities = self._slots(None) if identities is None else identities
+        self._db.run(
+            f"""UPDATE current_grades SET published = grade
+            WHERE assignment = ?1 AND {among("identity", 2)}""",
+            [self._name, id_list(identities)],
+        )
+
+    @property
+    def revision(self) -> int:
+        """Changes whenever any grade of this assignment does."""
+        query = "SELECT max(grade) FROM current_grades WHERE assignment = ?"
+        return self._db.value(query, [self._name]) or 0
+
+    def revision_of(self, identities: Iterable[int]) -> int:
+        return max((slot.revision for slot in self._slots(identities).values()), default=0)
+
+    def _between(self, spans: Mapping[int, tuple[int | None, int]]) -> dict[int, GradeChange]:
+        grades = self.load(revision for span in spans.values() for revision in span)
+        return {
+            identity: GradeChange(grades.get(before or 0), grades.get(after))
+            for identity, (before, after) in spans.items()
+        }
+
+    def _slots(self, identities: Iterable[int] | None, condition: str = "1") -> dict[int, _Slot]:
+        values = [self._name]
+        if identities is not None:
+            condition += f" AND {among('current_grades.identity', 2)}"
+            values.append(id_list(identities))
+        rows = self._db.run(
+            f"""SELECT current_grades.identity, id, grades.grade, published
+            FROM current_grades JOIN grades ON id = current_grades.grade
+            WHERE current_grades.assignment = ?1 AND {condition}""",
+            values,
+        )
+        return {identity: _Slot(*row) for identity, *row in rows}

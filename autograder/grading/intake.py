@@ -1,0 +1,178 @@
+"""Records work in the gradebook, which queues it: a batch from staff, or a student's upload."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+
+from autograder.errors import UserError
+from autograder.gradebook.book import AssignmentBook
+from autograder.gradebook.events import EventKind
+from autograder.results import Result, Status, printable
+from autograder.roster.identity import Identity, sender_identity
+from autograder.roster.people import Person
+from autograder.submissions import screening, selection
+from autograder.submissions.archives import Unusable
+from autograder.submissions.discovery import RawSubmission
+from autograder.submissions.selection import Files
+from autograder.submissions.source import WEB, SubmissionSource
+
+_PER_TRANSACTION = 20  # submissions, so that a large batch does not keep uploads waiting
+_SAMPLE = 30  # submissions that a batch is judged by
+_CLASS_SAMPLE = 7
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A submission whose files are in the gradebook. It counts once its batch is recorded."""
+
+    sender: str
+    submission: int
+    source: SubmissionSource
+
+
+def check_batch(
+    book: AssignmentBook, batch: Sequence[RawSubmission], remedy: str, least: int = 3
+) -> None:
+    """Refuse a batch that is mostly not work on this assignment. `remedy` is how to insist.
+
+    A batch of fewer than `least` is looked at only if it would replace somebody's work.
+    """
+    grades = book.grades().grades
+    if len(batch) < least and not any(each.student in grades for each in batch):
+        return
+    scored = (grade.attempt.submission for grade in grades.values() if grade.from_tests())
+    stored = [book.reader.submission(each).notebook for each in islice(scored, _CLASS_SAMPLE)]
+    handout = screening.common_lines(stored)
+    sample = batch[:: -(-len(batch) // _SAMPLE)]
+    reasons = [why for each in sample if (why := _why_other_work(book, each, handout))]
+    if 2 * len(reasons) > len(sample):
+        raise UserError(
+            f"Most of that does not look like work on {book.assignment.title}, so nothing was "
+            f"stored. {remedy} For example, {printable(reasons[0], 300)}"
+        )
+
+
+def store_files(book: AssignmentBook, batch: Sequence[RawSubmission]) -> list[Stored]:
+    gradebook, stored, rest = book.gradebook, [], iter(batch)
+    while part := [(each, *_unpack(each)) for each in islice(rest, _PER_TRANSACTION)]:
+        with gradebook.db.transaction():
+            for raw, files, flaw in part:
+                submission = gradebook.submissions.add(book.name, raw.student, files, flaw)
+                stored.append(Stored(raw.student, submission, raw.origin))
+    return stored
+
+
+def record_batch(
+    book: AssignmentBook, batch: Sequence[Stored], name: str, actor: str
+) -> int | None:
+    """Make a batch count, all at once. Return its event, or None if all of it is known."""
+    gradebook = book.gradebook
+    with gradebook.db.transaction():
+        senders = {i.label: i.id for person in book.people for i in person.senders(book.name)}
+        known = {(a.submission, a.source) for a in gradebook.attempts.sent_by(senders.values())}
+        if all((each.submission, each.source) in known for each in batch):
+            return None
+        summary = f"Took in {name}, a batch of {len(batch)}"
+        event = book.add_event(EventKind.BATCH, summary, actor)
+        has_new_senders = any(each.sender not in senders for each in batch)
+        published = gradebook.events.first_time(book.name, EventKind.PUBLICATION)
+        for each in batch:
+            if each.sender not in senders:
+                senders[each.sender] = _sender(book, event, each)
+            _add_attempt(book, event, senders[each.sender], each, published)
+        if has_new_senders:
+            gradebook.directory.resolve(event)
+        book.refresh(event)
+    return event
+
+
+def record_upload(
+    book: AssignmentBook, person: Person, files: Files, filename: str, time: datetime
+) -> int:
+    """Store a student's upload and its receipt, all or nothing. Return the receipt's number."""
+    gradebook = book.gradebook
+    with gradebook.db.transaction():
+        person = book.people.owners(person.id)[0]
+        senders = account_senders(book, person)
+        earlier = gradebook.attempts.uploads(each.id for each in senders)
+        label = senders[0].label if senders else _free_label(book, person)
+        submission = gradebook.submissions.add(book.name, label, files)
+        if earlier and earlier[-1].attempt.submission == submission:
+            return len(earlier)  # a second click must not make it late
+        event = book.add_event(EventKind.UPLOAD, f"{person.student} uploaded", person.student)
+        source = SubmissionSource(WEB, tuple(person.ids), person.name, time)
+        if senders:
+            sender = senders[0].id
+        else:
+            identity = replace(sender_identity(book.name, label, source), account=person.id)
+            sender = gradebook.directory.add_account_sender(event, identity, person.id)
+        published = gradebook.events.first_time(book.name, EventKind.PUBLICATION)
+        attempt = _add_attempt(book, event, sender, Stored(label, submission, source), published)
+        gradebook.attempts.add_upload(attempt, filename)
+        book.refresh(event, [sender])
+    return len(earlier) + 1
+
+
+def account_senders(book: AssignmentBook, person: Person) -> list[Identity]:
+    """Return the identities that hold a person's uploads, even any that staff have moved."""
+    return book.gradebook.directory.account_senders(book.name, (i.id for i in person.identities))
+
+
+def batch_name(paths: Sequence[Path]) -> str:
+    return f"{paths[0].name} and others" if paths[1:] else Path(os.path.abspath(paths[0])).name
+
+
+def no_score(flaw: Unusable) -> Result:
+    return Result(flaw.status, printable(str(flaw)))
+
+
+def _add_attempt(
+    book: AssignmentBook, event: int, sender: int, stored: Stored, published: datetime | None
+) -> int:
+    gradebook, time = book.gradebook, stored.source.time
+    if published and (not time or book.policy.deadline.local(time) > published):
+        gradebook.submissions.use_fresh_inputs(stored.submission)  # reports show hidden inputs
+    gradebook.queue.add_if_ungraded(stored.submission, event)
+    return gradebook.attempts.add(event, sender, stored.submission, stored.source)
+
+
+def _sender(book: AssignmentBook, event: int, stored: Stored) -> int:
+    directory = book.gradebook.directory
+    if undone := directory.sender(book.name, stored.sender):
+        return undone.id
+    return directory.add(event, sender_identity(book.name, stored.sender, stored.source))
+
+
+def _free_label(book: AssignmentBook, person: Person) -> str:
+    """A file of the same name as a student's account may have come first."""
+    label = person.student
+    while book.gradebook.directory.sender(book.name, label):
+        label += " (app)"
+    return label
+
+
+def _unpack(raw: RawSubmission) -> tuple[Files, Result | None]:
+    try:
+        return selection.unpack(raw), None
+    except Unusable as flaw:
+        return selection.as_sent(raw), no_score(flaw)
+
+
+def _why_other_work(book: AssignmentBook, raw: RawSubmission, handout: set[str]) -> str:
+    signature = book.assignment.signature
+    try:
+        files = selection.unpack(raw)
+    except Unusable:
+        return ""
+    try:
+        notebook = selection.choose(files, signature).notebook
+    except Unusable as flaw:
+        has_notebook = any(name.lower().endswith((".ipynb", ".py")) for name in files)
+        is_other = flaw.status is Status.WRONG_ASSIGNMENT or (files and not has_notebook)
+        return f"{raw.student}: {flaw}" if is_other else ""
+    if screening.is_other_work(notebook, signature, handout):
+        return f"{raw.student} has few of its questions, or little in common with the class's work."
+    return ""

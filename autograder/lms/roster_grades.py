@@ -1,0 +1,109 @@
+"""Brings a roster into the gradebook, and reads the grades back by the roster's own rows."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from autograder.errors import UserError
+from autograder.gradebook import enrolment
+from autograder.gradebook.book import AssignmentBook
+from autograder.gradebook.class_grades import ClassGrades
+from autograder.gradebook.grade import Grade
+from autograder.gradebook.store import Gradebook
+from autograder.lms.interface import Roster
+from autograder.roster.identity import MOODLE, roster_identities, sender_identity
+from autograder.roster.matching import Evidence, evidence, have_same_name
+from autograder.roster.names import normalize_name
+from autograder.roster.people import Person
+from autograder.roster.rows import RosterRow
+from autograder.roster.spreadsheet import moment
+from autograder.submissions.discovery import RawSubmission
+
+
+@dataclass(frozen=True)
+class RosterGrades:
+    graded: ClassGrades
+    roster: Roster
+    grades: dict[RosterRow, Grade]  # in the roster's order
+    absent: list[RosterRow]  # less anyone who may have sent unmatched work, or has been dropped
+    unmatched: dict[str, str]  # by student, why they have no row
+    possible_teams: list[str]  # matched to one person, but under another name
+
+    @classmethod
+    def of(cls, graded: ClassGrades, roster: Roster, identities: list[int]) -> Self:
+        """`identities` are the rows', as `enrol` returns them."""
+        people = graded.people
+        owners = {row: people.owners(n)[0] for row, n in zip(roster.rows, identities, strict=True)}
+        grades = {row: grade for row, owner in owners.items() if (grade := graded.of(owner))}
+        listed = {grade.student for grade in grades.values()}
+        others = {s: graded.owners(g) for s, g in graded.grades.items() if s not in listed}
+        senders = {s: own[0] for s, own in others.items() if own and not _is_nobodys(own[0])}
+        possible = {each for sender in senders.values() for each in sender.candidates}
+        absent = [
+            row
+            for row, owner in owners.items()
+            if row not in grades and owner.id not in possible and not owner.is_dropped
+        ]
+        unmatched = {student: graded.why_unmatched(sender) for student, sender in senders.items()}
+        teams = [g.student for row, g in grades.items() if _may_be_a_teams(graded, g, owners[row])]
+        return cls(graded, roster, grades, absent, unmatched, teams)
+
+
+def enrol(gradebook: Gradebook, roster: Roster, actor: str, assignment: str = "") -> list[int]:
+    """Add a roster's people to the gradebook, and return the identity of each row."""
+    rows = roster_identities(roster.rows, roster.lms, assignment)
+    return enrolment.add_roster(gradebook, rows, roster.name, actor)
+
+
+def enrol_for_export(book: AssignmentBook, roster: Roster, actor: str) -> list[int]:
+    """Like `enrol`, but refuse another course's roster, which would add strangers for nothing."""
+    with book.gradebook.db.transaction():
+        known = set(book.people.identities)
+        rows = enrol(book.gradebook, roster, actor, book.name)
+        owners = [book.people.owners(row)[0] for row in rows]
+        candidates = {each for person in book.people for each in person.candidates}
+        if not any(p.id in candidates or p.candidates or _has_any(p, known) for p in owners):
+            raise UserError(
+                f"Nobody in {roster.name} has sent work or is on an earlier roster. If it is the "
+                "right file, say whose the work is under `matches:` in grading.yml."
+            )
+    return rows
+
+
+def with_worksheet_times(
+    batch: list[RawSubmission], roster: Roster, assignment: str
+) -> list[RawSubmission]:
+    """Give Moodle's submissions their times, which only its worksheet has."""
+    if roster.lms != MOODLE:
+        return batch
+    identities = roster_identities(roster.rows, roster.lms, assignment)
+    by_number = {row.lms_id: (row, each) for row, each in zip(roster.rows, identities, strict=True)}
+    by_team = {normalize_name(row.team): row for row in roster.rows if row.team}
+
+    def dated(raw: RawSubmission) -> RawSubmission:
+        if raw.origin.lms != MOODLE or not raw.origin.ids:
+            return raw
+        sender, found = sender_identity(assignment, raw.student, raw.origin), None
+        if pair := by_number.get(raw.origin.ids[0]):
+            found = pair[0] if evidence(sender, pair[1]) is Evidence.ID else None
+        found = by_team.get(normalize_name(sender.name), found)
+        time = moment(found.submitted) if found else None
+        return replace(raw, origin=replace(raw.origin, time=time))
+
+    return list(map(dated, batch))
+
+
+def _has_any(person: Person, identities: set[int]) -> bool:
+    return any(each.id in identities for each in person.identities)
+
+
+def _is_nobodys(person: Person) -> bool:
+    """Whether staff have said that this work belongs to nobody on the roster."""
+    return not person.is_on_roster and not person.is_unmatched_sender
+
+
+def _may_be_a_teams(graded: ClassGrades, grade: Grade, owner: Person) -> bool:
+    """Canvas files a group's work under the group's name and one member's id."""
+    sender = graded.people.identities.get(grade.attempt.sender)
+    if not sender or sender.lms != "canvas" or sender.id in owner.pinned or not owner.name:
+        return False
+    return not any(have_same_name(sender, i) for i in owner.identities if i.is_roster_row)

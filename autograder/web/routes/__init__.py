@@ -1,0 +1,1 @@
+"""The pages and forms, a module for each part of the app."""

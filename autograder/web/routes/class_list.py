@@ -1,0 +1,178 @@
+"""The staff's pages on a whole class: its list, its report, and getting work in."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from fastapi import APIRouter
+from fastapi.responses import Response
+
+from autograder.errors import UserError
+from autograder.gradebook import enrolment, staff_actions
+from autograder.gradebook.book import AssignmentBook
+from autograder.gradebook.class_grades import ClassGrades
+from autograder.gradebook.events import EventKind
+from autograder.gradebook.grade import Grade, GradeState
+from autograder.grading import intake, regrading
+from autograder.lms.roster_grades import enrol, with_worksheet_times
+from autograder.lms.systems import READERS, read_roster
+from autograder.reports import concerns
+from autograder.roster.people import Person
+from autograder.submissions.discovery import discover
+from autograder.web.auth import Staff
+from autograder.web.errors import NotFound
+from autograder.web.paging import Page
+
+_MAY_HAVE_SUBMITTED = "may have sent unmatched work"
+
+router = APIRouter(prefix="/staff")
+
+
+@dataclass(frozen=True)
+class Row:
+    student: str
+    name: str
+    people: list[Person]
+    grade: Grade | None
+    state: str
+    concern: str = ""
+
+    @property
+    def labels(self) -> list[str]:
+        """What it can be filtered by."""
+        is_late = self.grade and (self.grade.lateness.days or self.grade.attempt.source.late)
+        is_unmatched = any(person.is_unmatched_sender for person in self.people)
+        flags = {"needs a look": self.concern, "late": is_late, "unmatched": is_unmatched}
+        return [self.state, *(label for label, holds in flags.items() if holds)]
+
+
+_ORDERS: dict[str, Callable[[Row], Any]] = {
+    "student": lambda row: (row.name or row.student).casefold(),
+    "status": lambda row: row.state,
+    "submitted": lambda row: row.grade.submitted if row.grade else "",
+    "total": lambda row: -1 if not row.grade or row.grade.total is None else row.grade.total,
+}
+
+
+@router.get("")
+def overview(context: Staff) -> Response:
+    return context.page("overview")
+
+
+@router.get("/assignments/{name}")
+def class_list(
+    context: Staff, search: str = "", show: str = "", sort: str = "student", page: int = 1
+) -> Response:
+    if not context.queue.fault:
+        context.queue.dispatch()  # a command may have queued something
+    to_grade = len(context.queue.grading)  # before the grades, or the last could go unshown
+    rows = _rows(graded := context.queue.loaded.grades())
+    labels = [row.labels for row in rows]
+    wanted = [
+        row
+        for row, own in zip(rows, labels, strict=True)
+        if show in ("", *own) and (not search or any(p.has_text(search) for p in row.people))
+    ]
+    order = _ORDERS.get(sort.removeprefix("-"), _ORDERS["student"])
+    wanted.sort(key=order, reverse=sort.startswith("-"))
+    return context.page(
+        "class_list",
+        page=Page.of(wanted, page),
+        query={"search": search, "show": show, "sort": sort},
+        counts=Counter(label for own in labels for label in own),
+        to_grade=to_grade,
+        last_batch=context.gradebook.events.latest(context.book.name, EventKind.BATCH),
+        last_changes=0 if to_grade else _last_changes(context.book),
+        stale_marks=staff_actions.marks_to_carry(graded),
+    )
+
+
+@router.get("/assignments/{name}/report")
+def report(context: Staff) -> Response:
+    return context.page("class_report")
+
+
+@router.post("/assignments/{name}/submissions")
+def bulk_upload(context: Staff) -> Response:
+    if not (paths := context.saved("submissions")):
+        raise UserError("Choose the LMS's zip, or some notebooks.")
+    book, roster = context.book, next(map(read_roster, context.saved("roster")), None)
+    batch = discover(paths, book.assignment.signature, readers=READERS)
+    batch = with_worksheet_times(batch, roster, book.name) if roster else batch
+    if not context.text("force"):
+        intake.check_batch(book, batch, "If it is, tick the box to take it anyway.", least=1)
+    stored = intake.store_files(book, batch)
+    with context.gradebook.db.transaction():
+        if roster:
+            enrol(context.gradebook, roster, context.actor, book.name)
+        intake.record_batch(book, stored, intake.batch_name(paths), context.actor)
+        regrading.retry_failures(book)
+    return context.to_tab()
+
+
+@router.post("/assignments/{name}/regrade")
+def regrade(context: Staff) -> Response:
+    if context.queue.reload():
+        regrading.regrade(context.queue.book, context.actor)
+    return context.to_tab()
+
+
+@router.post("/assignments/{name}/match")
+def match(context: Staff) -> Response:
+    """Say whose some work is: a candidate's, those whom staff have typed, or nobody's."""
+    people = context.book.people
+    sender = people.identities.get(context.id("sender"))
+    if not sender or sender.is_roster_row or sender.assignment != context.book.name:
+        raise NotFound
+    owners = [people[each] for each in context.ids("person") if each in people]
+    if not owners and not context.text("nobody"):
+        names = filter(None, map(str.strip, context.text("names").split(";")))
+        if not (owners := [people.find_one(name, sender.assignment) for name in names]):
+            raise UserError("Give the student's name, id or email.")
+    enrolment.assign(context.gradebook, sender, owners, context.actor)
+    context.state.catch_up()
+    return context.to_tab()
+
+
+@router.post("/assignments/{name}/carry")
+def carry_marks(context: Staff) -> Response:
+    old, new, scale = context.text("old"), context.text("new"), bool(context.text("scale"))
+    staff_actions.carry_marks(context.book, old, new, scale=scale, actor=context.actor)
+    return context.to_tab()
+
+
+@router.post("/assignments/{name}/shared")
+def share_files(context: Staff) -> Response:
+    """Say which of an otter zip's files students have. The rest are kept from public checks."""
+    book, ticked = context.book, set(context.ids("file"))
+    shared = {name: number in ticked for number, name in enumerate(sorted(book.assignment.data), 1)}
+    with context.gradebook.db.transaction():
+        book.add_event(EventKind.SETTINGS, "Said which files students have", context.actor)
+        context.gradebook.assignments.set_shared_files(book.name, shared)
+    context.queue.reload()
+    return context.to_tab()
+
+
+def _last_changes(book: AssignmentBook) -> int:
+    """Count the grades that changed at the newest event to touch any, if that was to many."""
+    event = book.history.latest_event()
+    if not event or book.gradebook.events.get(event).kind in (
+        EventKind.UPLOAD,
+        EventKind.ADJUSTMENT,
+    ):
+        return 0
+    return len(book.history.changes([event]))
+
+
+def _rows(graded: ClassGrades) -> list[Row]:
+    """Return everyone who has sent something, and everyone on a roster who has not."""
+    rows = [
+        Row(s, graded.name(each), graded.owners(each), each, each.state, concerns.about(each))
+        for s, each in graded.grades.items()
+    ]
+    for person in graded.without_work:
+        is_possible = person.id in graded.possible_senders
+        state = _MAY_HAVE_SUBMITTED if is_possible else GradeState.DID_NOT_SUBMIT
+        rows.append(Row(person.student, person.name, [person], None, state))
+    return rows

@@ -1,0 +1,190 @@
+"""The course's people: rosters, personal links, and merging, separating and dropping."""
+
+import re
+from collections.abc import Iterable
+
+from fastapi import APIRouter
+from fastapi.responses import Response
+
+from autograder.errors import UserError
+from autograder.gradebook import enrolment
+from autograder.lms.roster_grades import enrol
+from autograder.lms.summary import enrolled
+from autograder.lms.systems import read_roster
+from autograder.reports.table import Rows, as_csv
+from autograder.roster.people import Enrolment, Person
+from autograder.web.auth import Staff
+from autograder.web.context import RequestContext
+from autograder.web.errors import NotFound
+from autograder.web.paging import Page
+from autograder.web.responses import download, redirect, url
+
+_RECENT_EVENTS = 10
+
+router = APIRouter(prefix="/staff")
+
+
+@router.get("/students")
+def students(context: Staff, search: str = "", page: int = 1) -> Response:
+    return _list(context, search, page)
+
+
+@router.post("/students")
+def add_roster(context: Staff) -> Response:
+    """Nobody is dropped, since a roster may be of one section. No link that was made changes."""
+    if not (paths := context.saved("roster")):
+        raise UserError("Choose a roster: the LMS's gradebook, or a sheet of names and ids.")
+    gradebook, roster = context.gradebook, read_roster(paths[0])
+    with gradebook.db.transaction():
+        known = {each.id for each in gradebook.directory.people if each.is_on_roster}
+        rows = enrol(gradebook, roster, context.actor)
+        people, links = gradebook.directory.people, gradebook.links.all()
+        owners = {person.id: person for row in rows for person in people.owners(row)}
+        settled = (p for p in owners.values() if p.enrolment is Enrolment.ENROLLED)
+        _link(context, [p for p in settled if not p.is_dropped and p.certain.isdisjoint(links)])
+    context.state.catch_up()
+    return _list(context, remarks=enrolled(roster, list(owners.values()), known))
+
+
+@router.get("/students/person")
+def person(context: Staff, student: str) -> Response:
+    return context.page("person", person=_person(context, student))
+
+
+@router.post("/students/renew")
+def renew(context: Staff) -> Response:
+    """Replace one student's link or, with none named, all that work."""
+    if student := context.text("student"):
+        _link(context, [_person(context, student)])
+        return redirect(url("staff", "students", search=student))
+    links, people = context.gradebook.links.all(), context.gradebook.directory.people
+    _link(context, [p for p in people if not p.is_dropped and any(map(links.get, p.certain))])
+    return redirect(url("staff", "students"))
+
+
+@router.post("/students/revoke")
+def revoke(context: Staff) -> Response:
+    person = _person(context, context.text("student"))
+    context.gradebook.links.revoke(person)
+    _forget_links(context, person)
+    return redirect(url("staff", "students", search=person.student))
+
+
+@router.post("/students/merge")
+def merge(context: Staff) -> Response:
+    person = _person(context, context.text("student"))
+    other = context.gradebook.directory.people.find_one(context.text("into"))
+    enrolment.merge(context.gradebook, person, other, context.actor)
+    return _to_person(context, other.id)
+
+
+@router.post("/students/separate")
+def separate(context: Staff) -> Response:
+    person = _person(context, context.text("student"))
+    if not (leaving := [each for each in person.identities if each.id == context.id("identity")]):
+        raise NotFound
+    enrolment.separate(context.gradebook, leaving, context.actor)
+    return _to_person(context, leaving[0].id)
+
+
+@router.post("/students/confirm")
+def confirm(context: Staff) -> Response:
+    person = _person(context, context.text("student"))
+    enrolment.confirm(context.gradebook, context.ids("identity"), context.actor)
+    return _to_person(context, person.id)
+
+
+@router.post("/students/drop")
+def drop(context: Staff) -> Response:
+    person = _person(context, context.text("student"))
+    enrolment.set_dropped(context.gradebook, person, not context.text("restore"), context.actor)
+    return _to_person(context, person.id)
+
+
+@router.post("/students/undo")
+def undo(context: Staff) -> Response:
+    if context.gradebook.events.get(event := context.id("event")).assignment:
+        raise NotFound
+    context.gradebook.undo(event, context.actor)
+    context.state.catch_up()
+    return redirect(url("staff", "students"))
+
+
+@router.get("/downloads/{filename}")
+def fetch(context: Staff, filename: str) -> Response:
+    if filename == "links.csv":
+        return download(filename, as_csv(_links_table(context)))
+    if filename not in context.state.downloads:
+        raise NotFound
+    return download(filename, context.state.downloads[filename])
+
+
+def _list(
+    context: RequestContext, search: str = "", page: int = 1, remarks: Iterable[str] = ()
+) -> Response:
+    people = context.gradebook.directory.people
+    found = sorted(
+        (person for person in people if person.has_text(search)),
+        key=lambda each: (
+            each.is_dropped,
+            not each.candidates,
+            (each.name or each.student).casefold(),
+        ),
+    )
+    return context.page(
+        "students",
+        people=people,
+        page=Page.of(found, page),
+        search=search,
+        working_links={n for n, works in context.gradebook.links.all().items() if works},
+        new_links=_new_links(context),
+        events=context.gradebook.events.of("")[:_RECENT_EVENTS],
+        remarks=remarks,
+    )
+
+
+def _person(context: RequestContext, student: str) -> Person:
+    if not (found := context.gradebook.directory.people.named(student)):
+        raise NotFound
+    return found
+
+
+def _to_person(context: RequestContext, identity: int) -> Response:
+    context.state.catch_up()
+    owner = context.gradebook.directory.people.owners(identity)[0]
+    return redirect(url("staff", "students", "person", student=owner.student))
+
+
+def _link(context: RequestContext, people: list[Person]) -> None:
+    address = (context.text("address", 200) or str(context.request.base_url)).rstrip("/")
+    if not re.fullmatch(r"https?://[^/\s]+", address):
+        raise UserError(f"{address} is not an address like https://grading.example.edu.")
+    if stranger := next((each for each in people if not each.is_on_roster), None):
+        raise UserError(
+            f"{stranger} is on no roster. Add them to one, or merge them with somebody."
+        )
+    with context.gradebook.db.transaction():
+        tokens = [context.gradebook.links.renew(person) for person in people]
+    for person, token in zip(people, tokens, strict=True):
+        _forget_links(context, person)
+        context.state.new_links[person.id] = f"{address}/link/{token}"
+
+
+def _forget_links(context: RequestContext, person: Person) -> None:
+    for identity in person.identities:
+        context.state.new_links.pop(identity.id, None)
+
+
+def _new_links(context: RequestContext) -> dict[int, str]:
+    """Return, by person, the links that were made since the server started and still work."""
+    people, made = context.gradebook.directory.people, context.state.new_links
+    return {p.id: made[p.id] for p in people if p.id in made and not p.is_dropped}
+
+
+def _links_table(context: RequestContext) -> Rows:
+    people = context.gradebook.directory.people
+    rows: Rows = []
+    for number, link in _new_links(context).items():
+        person = people[number]
+        rows.append([person.student, person.name, person.email, link])
+    return [["student", "name", "email", "link"], *sorted(rows, key=lambda row: str(row[0]))]

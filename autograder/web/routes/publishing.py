@@ -1,0 +1,85 @@
+"""Getting grades out: showing students their reports, and exports for the LMS."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+from fastapi import APIRouter
+from fastapi.responses import Response
+
+from autograder.errors import UserError
+from autograder.gradebook import enrolment
+from autograder.lms import summary
+from autograder.lms.export import FORMATS, Request, export
+from autograder.roster.spreadsheet import number
+from autograder.web.audience import audience
+from autograder.web.auth import Staff
+
+_FIELDS = {
+    "--roster": "The gradebook",
+    "--column": "Column",
+    "--out-of": "Out of",
+    "--feedback": "Feedback",
+    "--zero-missing": "Give zero",
+}
+
+router = APIRouter(prefix="/staff/assignments/{name}")
+
+
+@router.get("/publish")
+def publishing(context: Staff) -> Response:
+    graded = context.queue.loaded.grades()
+    return context.page(
+        "publish",
+        blockers=Counter(each.export_blocker for each in graded.grades.values()),
+        published=context.book.publication.event,
+        audience=audience(context.book, graded, context.time),
+        formats=list(FORMATS),
+    )
+
+
+@router.post("/publish")
+def publish(context: Staff) -> Response:
+    if context.text("withdraw"):
+        context.book.publication.unpublish(context.actor)
+    else:
+        context.book.publish(context.actor)
+    context.write_reports()
+    return context.to_tab("publish")
+
+
+@router.post("/confirm")
+def confirm(context: Staff) -> Response:
+    enrolment.confirm(context.gradebook, context.ids("identity"), context.actor)
+    context.state.catch_up()
+    return context.to_tab("publish")
+
+
+@router.post("/export")
+def make_export(context: Staff) -> Response:
+    if (to := context.text("to")) not in FORMATS:
+        raise UserError("Choose a format.")
+    request = Request(
+        context.actor,
+        next(iter(context.saved("roster")), None),
+        context.text("column") or None,
+        number(context.text("out_of")),
+        zero_missing=bool(context.text("zero_missing")),
+        feedback=bool(context.text("feedback")),
+    )
+    book, last_event = context.book, context.gradebook.events.last_id()
+    try:
+        made = export(book, to, request)
+    except UserError as error:
+        raise UserError(_in_the_forms_words(str(error))) from None
+    context.state.catch_up()
+    context.write_reports()
+    files = {p.name: c for p, c in made.files(Path(f"{book.name}-{made.filename}")).items()}
+    context.state.downloads |= files
+    changes = summary.changes_after(book, last_event, heading="Changed by the roster")
+    remarks = map(_in_the_forms_words, (*changes, *made.remarks))
+    return context.page("exported", remarks=remarks, files=files)
+
+
+def _in_the_forms_words(text: str) -> str:
+    return re.sub("|".join(_FIELDS), lambda found: f"“{_FIELDS[found[0]]}”", text)
