@@ -101,6 +101,7 @@ class PointScheme:
     scale: float | None = None  # otter's `points_possible`
     threshold: float | None = None  # otter's `score_threshold`
     files_read: tuple[str, ...] = ()  # by the tests while they were proved, from the course's root
+    inside: tuple[tuple[str, str], ...] = ()  # tests that run in the student's process: id and why
 
     @cached_property
     def questions(self) -> list[str]:
@@ -118,6 +119,13 @@ class PointScheme:
     @property
     def out_of_when_marked(self) -> float:
         return self.out_of + sum(each.points for each in self.manual)
+
+    @property
+    def inside_notice(self) -> str:
+        """For staff: the tests that a determined student could fool, or "" if there are none."""
+        lines = [f"  {test}, because it {why}" for test, why in self.inside]
+        head = "These otter cases run inside the student's process, where a trick could pass them:"
+        return "\n".join([head, *lines]) if lines else ""
 
     def maximum(self, question: str | None = None) -> float:
         return self._maxima.get(question, 0)

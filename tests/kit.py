@@ -56,7 +56,7 @@ def double(x):
 # # END QUESTION
 """
 TESTS = '''
-@pytest.mark.question("double")
+@pytest.mark.question("double", show="all")
 def test_small(student, reference):
     """Doubles 3."""
     secret_of_the_test = 3
@@ -68,7 +68,7 @@ def test_large(student, reference, rng):
     x = int(rng.integers(1000, 10**9))
     assert student.double(x) == reference.double(x)
 
-@pytest.mark.question("answer")
+@pytest.mark.question("answer", show="all")
 def test_answer(student):
     """Knows the answer."""
     assert_close(student.answer, 42)

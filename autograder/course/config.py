@@ -16,6 +16,8 @@ from autograder.errors import UserError
 
 FILENAME = "grading.yml"
 
+Show = Literal["nothing", "inputs", "all"]  # how much feedback says about a failed hidden test
+
 
 class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
@@ -80,6 +82,9 @@ class AssignmentSettings(_Section):
         default={}, description="a line for each, like `zokafor: 2027-03-08 23:59` or `ali: waived`"
     )
     attempt: Literal["latest", "best"] = Field(default="latest", description="latest or best")
+    show: Show | dict[str, Show] | None = Field(
+        default=None, description="nothing, inputs or all, or a line for each, like `q3: nothing`"
+    )
     column: str | None = Field(default=None, description='its name in the LMS, like "Homework 1"')
     matches: dict[str, _Ids] = Field(
         default={}, description='a line for each, with ids in quotes, like `team_red: ["41", "42"]`'

@@ -29,6 +29,8 @@ class AssignmentHasher:
         master, settings = assignment.master, assignment.settings
         chosen = settings.seed, assignment.limits.model_dump(), sorted(assignment.withheld)
         self._rest = ascii((digest(assignment.data), master.config, master.tests, chosen)).encode()
+        if show := assignment.options.show:  # which shapes the feedback that is stored
+            self._rest += ascii(show).encode()
 
     def hash(self, files_read: Iterable[str]) -> str:
         """`files_read` are those that the judge saw the tests open."""

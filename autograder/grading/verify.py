@@ -60,7 +60,11 @@ def shown_points(assignment: Assignment) -> PointScheme | None:
 
 
 def _backend(assignment: Assignment, jobs: int) -> contextlib.closing[LocalBackend]:
-    # All of the code is the course's own, so a machine that cannot confine will do.
+    # All of the code is the course's own, so a machine that cannot confine will do,
+    # and only its author reads the failures.
+    options = {assignment.name: assignment.options.model_copy(update={"show": "all"})}
+    settings = assignment.settings.model_copy(update={"assignments": options})
+    assignment = replace(assignment, settings=settings)
     return contextlib.closing(LocalBackend(Job(assignment, fallback="unconfined"), jobs))
 
 

@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import autograder
-
 _SYSTEM = "/dev", "/etc", "/proc", "/sys", "/usr"
 
 
@@ -26,7 +24,7 @@ class FileAccessLog:
         # A module that comes from cached bytecode is imported without its source being opened.
         modules = (vars(module).get("__file__") for module in _loaded_modules())
         names = (self._read - self._written).union(filter(None, modules))
-        installed = sys.prefix, sys.base_prefix, os.path.dirname(autograder.__file__), scratch
+        installed = sys.prefix, sys.base_prefix, Path(__file__).parents[1], scratch
         found = []
         for name in _outside(names, installed):
             path = Path(name)

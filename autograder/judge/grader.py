@@ -1,202 +1,210 @@
-"""From a submission to its result, once the tests have been proved on the solution."""
+"""Turns a submission into its result."""
 
-import contextlib
-import traceback
+import functools
+import tempfile
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import islice
-from typing import Any
-
-import pytest
+from pathlib import Path
 
 from autograder.course.assignment import Assignment
 from autograder.course.formats.otter import api as otter_api
-from autograder.course.requirements import likely_imports
-from autograder.course.variants import AnswerVariant, answer_variants
-from autograder.errors import GraderError, UserError
-from autograder.judge.budget import Budget
-from autograder.judge.execution.connection import Connection
+from autograder.course.variants import answer_variants
+from autograder.errors import GraderError
+from autograder.files import write_whole
+from autograder.judge.attempt import TestAttempt
+from autograder.judge.calibration import Calibration, Questions
+from autograder.judge.execution.connection import Substitutes
 from autograder.judge.execution.notebook import NotebookExecution
+from autograder.judge.execution.spec import CourseFiles
 from autograder.judge.execution.substitutes import substitutes
-from autograder.judge.feedback import hints
-from autograder.judge.feedback.explain import explain
-from autograder.judge.formats.otter_case import PreparedOtterCase, doubts
-from autograder.judge.formats.pytest_marker import PytestCase, read_cases
+from autograder.judge.feedback import disclosure
+from autograder.judge.feedback.hints import Hints
+from autograder.judge.formats.base import Test
+from autograder.judge.formats.otter_case import OtterCase, doubts
+from autograder.judge.formats.pytest_case import PytestCase
+from autograder.judge.formats.pytest_marker import read_markers
 from autograder.judge.formats.pytest_session import Session
 from autograder.judge.job import GradingRequest
-from autograder.judge.objects.clients import MissingName
-from autograder.judge.questions import Question, by_question, rubric
-from autograder.judge.runner import TestAttempt, TestRunner
-from autograder.results import Failure, Result, Status, TestResult, TestSpec, printable
+from autograder.judge.objects.errors import MissingName, Stopped
+from autograder.judge.questions import builds_on, by_question, point_scheme
+from autograder.judge.runner import TestRunner
+from autograder.judge.verdicts import verdicts_of
+from autograder.results import Problem, Result, Status, TestResult, printable
 from autograder.sandbox.client import Sandbox
-from autograder.submissions.selection import Submission
+from autograder.sandbox.process import FOLDER
+
+Attempts = dict[Test, TestAttempt]
+
+_MAX_DOUBTS = 10
+
+
+class TestSuite:
+    """An assignment's tests, loaded but not yet calibrated."""
+
+    def __init__(self, assignment: Assignment, sandbox: Sandbox, session: Session) -> None:
+        master, seed = assignment.master, assignment.settings.seed
+        pytest_cases = [PytestCase(each, seed, session.run) for each in read_markers(session.items)]
+        folder = functools.cache(lambda: _private_copy(assignment.data, sandbox))
+        read = otter_api.cases(master, assignment.data)
+        self.otter_cases = [OtterCase(case, assignment, folder) for case in read]
+        aliases = {case.check_name: case.spec.question for case in self.otter_cases}
+        _ = sandbox.root  # a machine that cannot confine is refused here
+        self.files = CourseFiles(assignment, sandbox, aliases)
+        self.questions = by_question(master, pytest_cases, self.otter_cases)
+        self.public = by_question(master, [], [c for c in self.otter_cases if not c.spec.hidden])
 
 
 class Grader:
-    def __init__(self, assignment: Assignment, sandbox: Sandbox, session: Session) -> None:
-        self._assignment, self._session = assignment, session
-        master, cases = assignment.master, read_cases(session.items)
-        checks = [
-            PreparedOtterCase(case, master) for case in otter_api.cases(master, assignment.data)
-        ]
-        aliases = {check.case.check: check.test.question for check in checks}
-        _ = sandbox.root  # a machine that cannot confine is refused here
-        self._runner = TestRunner(assignment, sandbox, cases, aliases)
-        self._hints = hints.Hints(
-            answer_variants(assignment, "mistakes"), str(assignment.tests.parent), self._try_mistake
-        )
-        self._questions = by_question(master, cases, checks)
-        self._public = by_question(master, [], [each for each in checks if not each.test.hidden])
-        sandbox.warm(self._prove())
-        self.rubric = rubric(assignment, self._questions)
+    def __init__(self, suite: TestSuite, sandbox: Sandbox, calibration: Calibration) -> None:
+        self._suite, self._assignment = suite, suite.files.assignment
+        assignment, plans = self._assignment, calibration.plans
+        kept = {q: [t for t in own if t.spec.id in plans] for q, own in suite.questions.items()}
+        self._questions = {question: tests for question, tests in kept.items() if tests}
+        inside = [(id, plan.inside) for id, plan in plans.items() if plan.inside]
+        self.rubric = replace(point_scheme(assignment, self._questions), inside=tuple(inside))
+        # A public case that earns nothing is not calibrated, since it is run only as a check.
+        public = {test.spec.id: test.plans()[0] for own in suite.public.values() for test in own}
+        runner = calibration.runner(sandbox, suite.files, self._questions)
+        self._runner = replace(runner, plans=public | plans)
+        self._hints = Hints(answer_variants(assignment, "mistakes"), str(assignment.tests.parent))
 
-    def grade(self, task: GradingRequest) -> Result:
-        questions = self._public if task.purpose == "check" else self._questions
-        questions = {n: each for n, each in questions.items() if task.question in (None, n)}
-        usual = self._runner.budget
-        assert usual
-        self._runner.budget = usual.with_time(task.seconds, task.min_seconds)
+    def grade(self, request: GradingRequest) -> Result:
+        questions = self._suite.public if request.purpose == "check" else self._questions
+        questions = {n: tests for n, tests in questions.items() if request.question in (None, n)}
+        budget = self._runner.budget.with_time(request.seconds, request.min_seconds)
+        runner = replace(self._runner, budget=budget, purpose=request.purpose)
         try:
-            if task.purpose == "draw":
-                with self._runner.run(task.submission, [], purpose="draw") as run:
-                    return Result(Status.GRADED, problems=run.problems, figures=run.figures)
-            return self._grade(task, questions)
+            if request.purpose == "draw":
+                execution, _ = _attempt_all(runner, request, {})
+                return Result(Status.GRADED, problems=execution.problems, figures=execution.figures)
+            return self._grade(runner, request, questions)
         except Exception as error:
             reason = str(error) if isinstance(error, GraderError) else repr(error)
             return Result(Status.GRADER_ERROR, printable(reason))
-        finally:
-            self._runner.budget = usual
 
-    def _grade(self, task: GradingRequest, questions: dict[str, Question]) -> Result:
-        submission, purpose = task.submission, task.purpose
-        attempts: dict[str, list[TestAttempt]] = {}
-        checked: dict[str, list[TestResult]] = {}
-        reads = {name: read for name, each in questions.items() if (read := each.reads)}
-        with self._runner.run(submission, list(questions), purpose=purpose, reads=reads) as run:
-            for name, question in questions.items():
-                attempts[name] = self._try_cases(question, run)
-                checked[name] = [self._check(check, run) for check in question.checks]
-                run.finish(name)
-        verdicts = {name: self._verdicts(questions[name], attempts[name]) for name in questions}
-        wrong = {n for n in questions if any(v.failure for v in (*verdicts[n], *checked[n]))}
-        excused: dict[frozenset[str], list[Question]] = defaultdict(list)
-        for name, question in questions.items():
-            if question.builds_on & wrong and any(map(_is_attempted_failure, attempts[name])):
-                excused[frozenset(question.builds_on & wrong)].append(question)
-        for names, group in excused.items():
-            verdicts |= self._with_substitutes(submission, names, group, verdicts)
-        ordered = tuple(verdict for n in questions for verdict in (*verdicts[n], *checked[n]))
-        problems = run.problems
-        if not self._assignment.master.solution:
-            checks = [check for question in questions.values() for check in question.checks]
-            problems += tuple(islice(doubts(checks, submission.notebook), 10))
-        result = Result(Status.GRADED, "", ordered, problems, tuple(run.notes))
+    def _grade(self, runner: TestRunner, request: GradingRequest, questions: Questions) -> Result:
+        execution, attempts = _attempt_all(runner, request, questions)
+        verdicts = self._verdicts(runner, request, questions, attempts)
+        wrong = {test.spec.question for test in attempts if not attempts[test].passed}
+        excused: dict[frozenset[str], dict[str, Sequence[Test]]] = defaultdict(dict)
+        for name, tests in questions.items():
+            causes = frozenset(builds_on(tests) & wrong)
+            if causes and any(_is_attempted_failure(attempts[test]) for test in tests):
+                excused[causes][name] = tests
+        for causes, group in excused.items():
+            verdicts |= self._with_substitutes(runner, request, causes, group, verdicts)
+        ordered = tuple(verdict for name in questions for verdict in verdicts[name])
+        problems = self._problems(execution, attempts)
+        result = Result(Status.GRADED, "", ordered, problems, tuple(execution.notes))
         return replace(result, status=Status.REVIEW) if result.fatal_problems else result
 
     def _with_substitutes(
         self,
-        submission: Submission,
+        runner: TestRunner,
+        request: GradingRequest,
         names: frozenset[str],
-        questions: list[Question],
-        first: dict[str, list[TestResult]],
+        questions: Questions,
+        first: Mapping[str, list[TestResult]],
     ) -> dict[str, list[TestResult]]:
-        """One mistake costs once: run the notebook again, with the solution's `names` in it."""
-        assert self._runner.budget
-        seconds = self._runner.budget.notebook.seconds
-        second = {}
-        with (
-            substitutes(self._runner.reference(), names, seconds) as functions,
-            self._runner.run(submission, [each.name for each in questions], functions) as run,
-        ):
-            for question in questions:
-                again = self._verdicts(question, self._try_cases(question, run))
-                run.finish(question.name)
-                # One run or the other counts. The best of each would reward errors that cancel.
-                if functions.used and _points(again) >= _points(first[question.name]):
-                    second[question.name] = [_excuse(each, functions.used) for each in again]
-        return second
+        """Run the notebook again with the solution's `names` in it: a mistake costs once."""
+        seconds = runner.budget.notebook.seconds
+        with substitutes(runner.reference.copy, names, seconds) as functions:
+            _, attempts = _attempt_all(runner, request, questions, functions)
+            second = self._verdicts(runner, request, questions, attempts, functions)
+        # One run or the other counts. The best of each test would reward errors that cancel.
+        return {
+            name: [_excuse(verdict, functions.used) for verdict in verdicts]
+            for name, verdicts in second.items()
+            if functions.used and _points(verdicts) >= _points(first[name])
+        }
 
-    def _try_cases(
-        self, question: Question, run: NotebookExecution, line: Connection | None = None
-    ) -> list[TestAttempt]:
-        runner, attempts = self._runner, []
-        for index, case in enumerate(question.cases, 1):
-            # Naming the session as what follows keeps its fixtures for the next student.
-            rest: list[Any] = [*(each.item for each in question.cases[index:]), case.item.session]
-            protocol = partial(runner.try_case, case, run, rest[0])
-            if line:
-                protocol = partial(runner.try_once, case, run, rest[0], lambda: line)
-            attempts.append(self._session.run(case.item, protocol))
-        return attempts
+    def _verdicts(
+        self,
+        runner: TestRunner,
+        request: GradingRequest,
+        questions: Questions,
+        attempts: Attempts,
+        functions: Substitutes | None = None,
+    ) -> dict[str, list[TestResult]]:
+        attempts = attempts | _without_secrets(runner, request, attempts, functions)
+        return {
+            name: verdicts_of({test: attempts[test] for test in tests}, runner, self._hints)
+            for name, tests in questions.items()
+        }
 
-    def _try_mistake(self, mistake: AnswerVariant) -> list[TestAttempt]:
-        run = self._runner.reference()
-        line = run.copy(mistake.question).fork()
-        with line.channel:
-            line.ask("define", mistake.source)
-            return self._try_cases(self._questions[mistake.question], run, line)
-
-    def _check(self, check: PreparedOtterCase, run: NotebookExecution) -> TestResult:
-        failure = self._runner.try_check(check, run).failure
-        return TestResult(
-            check.test, failure, "" if failure else printable(check.case.success_message)
-        )
-
-    def _verdicts(self, question: Question, attempts: list[TestAttempt]) -> list[TestResult]:
-        verdicts = [_verdict(*each) for each in zip(question.cases, attempts, strict=True)]
-        listed = self._hints.listed(question.name, attempts)
-        name, hint = (listed.name, listed.hint) if listed else ("", "")
-        return [
-            replace(v, failure=replace(v.failure, hint=hint or hints.generic_hint(t), mistake=name))
-            if v.failure
-            else v
-            for v, t in zip(verdicts, attempts, strict=True)
+    def _problems(self, execution: NotebookExecution, attempts: Attempts) -> tuple[Problem, ...]:
+        """The notebook's problems. With no solution, flag those that may be the grader's doing."""
+        if self._assignment.master.solution:
+            return execution.problems
+        withheld = {Path(name).name for name in self._suite.files.withheld}
+        problems = [
+            replace(problem, fatal=True) if _misses_file(problem, withheld) else problem
+            for problem in execution.problems
         ]
-
-    def _prove(self) -> list[str]:
-        """A test that the solution fails would mark down everyone, so grading does not start.
-
-        Returns the modules that were imported on the way, which students will need too.
-        """
-        imported: dict[str, None] = {}
-        runner, limits = self._runner, self._assignment.limits
-        if not (solution := self._assignment.master.solution):
-            runner.budget = Budget(limits)
-            packages = likely_imports(self._assignment.master, self._assignment.data)
-            return [module for names in packages for module in runner.try_imports(names)]
-        with (
-            contextlib.closing(runner),
-            runner.rehearsal(solution, list(self._questions)) as run,
-        ):
-            for name, question in self._questions.items():
-                attempts = self._try_cases(question, run)
-                question.learnt[:] = [attempt.student.reads for attempt in attempts]
-                tried = zip(question.cases, attempts, strict=True)
-                question.cases[:] = [case for case, attempt in tried if _counts(case, attempt)]
-                for check in question.checks:
-                    if failure := runner.try_check(check, run).failure:
-                        raise _refusal(check.test, _stale(failure), run)
-                imported |= dict.fromkeys(run.imported())
-                run.finish(name)
-        runner.budget = Budget(limits, run.seconds, run.peak_memory, runner.test_seconds)
-        return list(imported)
+        cases = [test for test in attempts if isinstance(test, OtterCase)]
+        return *problems, *islice(doubts(cases, execution.notebook), _MAX_DOUBTS)
 
 
-def _verdict(case: PytestCase, attempt: TestAttempt) -> TestResult:
-    if fault := attempt.student.fault or attempt.reference.fault:
-        raise fault
-    if attempt.passed:
-        return TestResult(case.test, None)
-    if attempt.error is None or isinstance(attempt.error, GraderError) or not attempt.student.uses:
-        raise GraderError(f"{case.test.id} failed by itself: {attempt.error!r}")
-    return TestResult(case.test, explain(attempt.error, attempt.student, attempt.comparison))
+def _attempt_all(
+    runner: TestRunner,
+    request: GradingRequest,
+    questions: Questions,
+    functions: Substitutes | None = None,
+) -> tuple[NotebookExecution, Attempts]:
+    attempts: Attempts = {}
+    with runner.start(request.submission, questions, functions) as states:
+        for question, tests in questions.items():
+            attempts |= {test: runner.attempt(test, states, request.variant) for test in tests}
+            for test in tests:
+                test.finish()
+            states.finish(question)
+    return states.execution, attempts
+
+
+def _without_secrets(
+    runner: TestRunner, request: GradingRequest, attempts: Attempts, functions: Substitutes | None
+) -> Attempts:
+    """Repeat the failures that followed a secret in a run that meets none, so they can be shown."""
+    open_tests = [t for t in attempts if not disclosure.has_secret(attempts[t], runner.show(t))]
+    spoilt = [test for test in open_tests if _is_worth_repeating(attempts[test])]
+    if not spoilt:
+        return {}
+    names = dict.fromkeys(test.spec.question for test in spoilt)
+    questions = {
+        name: [test for test in open_tests if test.spec.question == name] for name in names
+    }
+    _, again = _attempt_all(runner, request, questions, functions)
+    return {test: again[test] for test in spoilt if not again[test].passed}
+
+
+def _is_worth_repeating(attempt: TestAttempt) -> bool:
+    """Whether it failed after a secret, in a way that takes the notebook's own text to explain."""
+    if attempt.passed or not attempt.follows_secret or attempt.execution.spec.has_secret_files:
+        return False
+    if isinstance(attempt.error, Stopped):
+        return attempt.error.quotes_notebook
+    return not isinstance(attempt.error, MissingName)
+
+
+def _private_copy(data: Mapping[str, bytes], sandbox: Sandbox) -> Path:
+    """A folder that holds the data, and that no notebook can read."""
+    folder = Path(tempfile.mkdtemp(dir=sandbox.root), FOLDER)
+    folder.mkdir()
+    for name, content in data.items():
+        write_whole(folder / name, content)
+    return folder
+
+
+def _misses_file(problem: Problem, names: set[str]) -> bool:
+    is_missing = problem.message.startswith("FileNotFoundError")
+    return is_missing and any(name in problem.message for name in names)
 
 
 def _is_attempted_failure(attempt: TestAttempt) -> bool:
-    return not attempt.passed and not (
-        isinstance(attempt.error, MissingName) and attempt.error.is_stub
-    )
+    is_stub = isinstance(attempt.error, MissingName) and attempt.error.is_stub
+    return not attempt.passed and not is_stub
 
 
 def _points(verdicts: list[TestResult]) -> float:
@@ -207,23 +215,3 @@ def _excuse(verdict: TestResult, names: set[str]) -> TestResult:
     which = " and ".join(f"`{name}`" for name in sorted(names))
     remark = f"Tried with the solution's {which} in place of yours, so that a mistake costs once."
     return replace(verdict, remark=remark)
-
-
-def _counts(case: PytestCase, attempt: TestAttempt) -> bool:
-    """Of the solution's try. A test that it skips is left out for everyone."""
-    is_skipped = isinstance(attempt.error, pytest.skip.Exception | pytest.xfail.Exception)
-    if attempt.passed or is_skipped or case.item.get_closest_marker("xfail"):
-        return attempt.passed
-    why = "".join(traceback.format_exception_only(attempt.error))
-    raise _refusal(case.test, f"{why}For more, run: pytest {case.item.path}", attempt.student.run)
-
-
-def _stale(failure: Failure) -> str:
-    rows = ("Case", failure.call), ("Got", failure.got), ("Expected", failure.expected)
-    advice = "Correct that case in the master, or give autograder.zip to grade with it as it is."
-    return "\n".join([failure.message, *(f"{name}: {text}" for name, text in rows if text), advice])
-
-
-def _refusal(test: TestSpec, why: str, run: NotebookExecution) -> UserError:
-    cells = [f"\nIts cell {problem.frames[0].cell}: {problem.message}" for problem in run.problems]
-    return UserError(f"The reference fails {test.id}, so nobody was graded.\n{why}{''.join(cells)}")

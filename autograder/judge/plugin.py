@@ -3,20 +3,20 @@
 pytest loads it for every run in this environment, so it imports nothing heavy until it is used.
 """
 
-import hashlib
 from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from autograder.judge.formats.pytest_state import RUNNING, Running, assignment_folder
+
 if TYPE_CHECKING:
     import numpy as np
 
+    from autograder.judge.attempt import TestAttempt
     from autograder.judge.pytest_driver import PytestDriver
-    from autograder.judge.runner import TestAttempt
 
-ATTEMPT: pytest.StashKey["TestAttempt"] = pytest.StashKey()  # on the config, while one is under way
 _DRIVER: pytest.StashKey["PytestDriver"] = pytest.StashKey()
 
 
@@ -34,8 +34,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers",
-        "question(name, points=1, *, forbid=(), builds_on=(), seconds=None, memory_mb=None): "
-        "this test earns points for a question",
+        "question(name, points=1, *, forbid=(), builds_on=(), show=None, seconds=None, "
+        "memory_mb=None): this test earns points for a question",
     )
 
 
@@ -100,17 +100,17 @@ def pytest_assertrepr_compare(config: pytest.Config, op: str, left: object, righ
 @pytest.fixture
 def student(request: pytest.FixtureRequest) -> Any:
     """The submitted notebook: `student.f(x)` calls its `f` in the sandbox."""
-    from autograder.judge.objects.proxy import Namespace
+    from autograder.judge.objects.namespace import Namespace
 
-    return Namespace(_required_attempt(request).student)
+    return Namespace(_required(request).attempt.student)
 
 
 @pytest.fixture
 def reference(request: pytest.FixtureRequest) -> Any:
     """The solution notebook, used like `student`."""
-    from autograder.judge.objects.proxy import Namespace
+    from autograder.judge.objects.namespace import Namespace
 
-    return Namespace(_required_attempt(request).reference)
+    return Namespace(_required(request).attempt.reference)
 
 
 @pytest.fixture
@@ -118,24 +118,19 @@ def rng(request: pytest.FixtureRequest) -> "np.random.Generator":
     """Seeded by the course and the test's name, so every student meets the same inputs."""
     import numpy as np
 
-    from autograder.judge.formats.pytest_marker import test_id
-
-    seed = _required_attempt(request).seed
-    # Hashed, so that a test that hands `rng` to a student does not hand over the course's seed.
-    digest = hashlib.sha256(f"{seed} {test_id(request.node)}".encode()).digest()
-    return np.random.default_rng(int.from_bytes(digest))
-
-
-def assignment_folder(test: Path) -> Path | None:
-    return next((p for p in test.parents if p.parts[-3:-1] == ("tests", "hidden")), None)
+    running = _required(request)
+    generator = np.random.default_rng(running.seed)
+    fresh, has_drawn = generator.bit_generator.state, running.attempt.has_drawn
+    running.attempt.has_drawn = lambda: has_drawn() or generator.bit_generator.state != fresh
+    return generator
 
 
 def _attempt(config: pytest.Config) -> "TestAttempt | None":
-    return config.stash.get(ATTEMPT, None)
+    return config.stash[RUNNING].attempt if RUNNING in config.stash else None
 
 
-def _required_attempt(request: pytest.FixtureRequest) -> "TestAttempt":
-    return _attempt(request.config) or pytest.fail(
+def _required(request: pytest.FixtureRequest) -> Running:
+    return request.config.stash.get(RUNNING, None) or pytest.fail(
         f'`{request.fixturename}` needs a question. Add @pytest.mark.question("name", points=1).',
         pytrace=False,
     )

@@ -1,205 +1,166 @@
-"""Puts one test to one notebook. `grade` and plain `pytest` both go through here."""
+"""Attempts tests on notebooks. `grade` and plain `pytest` both go through here."""
 
 import contextlib
-import random
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TypeVar
 
-import numpy as np
-import pytest
-from _pytest.runner import runtestprotocol
-
-from autograder.course.assignment import Assignment
-from autograder.errors import UserError
+from autograder.course.config import Show
+from autograder.judge.attempt import TestAttempt
 from autograder.judge.budget import Budget
-from autograder.judge.execution import spec
 from autograder.judge.execution.connection import Connection, Substitutes
-from autograder.judge.execution.notebook import NotebookExecution
-from autograder.judge.feedback.explain import Comparison
-from autograder.judge.formats.otter_case import PreparedOtterCase
-from autograder.judge.formats.pytest_marker import PytestCase
+from autograder.judge.execution.spec import CourseFiles
+from autograder.judge.execution.states import QuestionStates
+from autograder.judge.feedback import disclosure
+from autograder.judge.formats.base import Conditions, Test, TestPlan
 from autograder.judge.job import Purpose
-from autograder.judge.objects.clients import ReferenceClient, SubmissionClient
-from autograder.judge.plugin import ATTEMPT
-from autograder.notebook import Cell, Notebook
-from autograder.results import Failure, TestSpec
+from autograder.judge.objects.clients import Target
+from autograder.judge.reference import Reference
 from autograder.sandbox.client import Sandbox
-from autograder.sandbox.protocol.message import Message
 from autograder.submissions.selection import Submission
 
-
-@dataclass
-class TestAttempt:
-    """One try at a pytest test."""
-
-    student: SubmissionClient
-    reference: ReferenceClient
-    seed: int
-    error: BaseException | None = None
-    comparison: Comparison | None = None
-    reports: list[pytest.TestReport] = field(default_factory=list)
-
-    @property
-    def passed(self) -> bool:
-        called = any(report.when == "call" for report in self.reports)
-        return called and self.error is None and all(report.passed for report in self.reports)
+# Added to a variant to get the next to try, if the solution itself fails on its inputs.
+_VARIANT_OFFSETS = 0, 1 << 64, 2 << 64
 
 
 @dataclass(frozen=True)
-class OtterAttempt:
-    """One try at one of otter's cases."""
-
-    student: SubmissionClient
-    failure: Failure | None
-
-    @property
-    def passed(self) -> bool:
-        return self.failure is None
-
-
-T = TypeVar("T", TestAttempt, OtterAttempt)
-
-
 class TestRunner:
-    def __init__(
-        self,
-        assignment: Assignment,
-        sandbox: Sandbox,
-        cases: list[PytestCase],
-        aliases: dict[str, str],
-    ) -> None:
-        self.assignment = assignment
-        self.budget: Budget | None = None  # until the solution has been measured
-        self.test_seconds: dict[str, float] = {}
-        self._sandbox, self._cases = sandbox, cases
-        public = {k: v for k, v in assignment.data.items() if k not in assignment.withheld}
-        self._stage = partial(spec.stage, assignment, sandbox.share(public), aliases)
-        self._reference: NotebookExecution | None = None
-        self._memory: dict[bytes, Message] = {}
+    sandbox: Sandbox
+    files: CourseFiles
+    reference: Reference
+    tests: Sequence[Test]
+    budget: Budget
+    plans: Mapping[str, TestPlan]  # by the test's id
+    secrets: frozenset[str] = frozenset()  # the withheld files that a notebook's cells get
+    purpose: Purpose = "grade"
+    is_calibrating: bool = False
+    _solution_attempts: dict[str, TestAttempt] = field(default_factory=dict)
 
-    def close(self) -> None:
-        if self._reference:
-            self._reference.close()
-            self._reference = None
-
-    def run(
+    def start(
         self,
         submission: Submission,
-        questions: list[str],
+        tests: Mapping[str, Sequence[Test]],
         substitutes: Substitutes | None = None,
-        *,
-        purpose: Purpose = "grade",
-        reads: dict[str, set[str]] | None = None,
-    ) -> contextlib.closing[NotebookExecution]:
-        limits = (self.budget or Budget.ample()).notebook
-        own = [case.marker.memory_mb for case in self._cases if case.marker.memory_mb]
-        limits = replace(limits, memory=max([limits.memory, *own]))
-        stage = self._stage(submission, limits, purpose)
-        if own:  # snapshots are read in the ended notebook, which may have grown past such a limit
-            reads = None
-        stage = replace(stage, reads=reads or {})
-        return contextlib.closing(NotebookExecution(self._sandbox, stage, questions, substitutes))
+    ) -> contextlib.closing[QuestionStates]:
+        """Run a notebook, and keep its state for these tests, which are by question."""
+        limits = self.budget.notebook
+        own_limits = [test.memory_mb for test in self.tests if test.memory_mb]
+        limits = replace(limits, memory=max([limits.memory, *own_limits]))
+        secrets = frozenset() if self.purpose == "check" else self.secrets
+        spec = replace(
+            self.files.spec(submission, limits, secrets),
+            draws=self.purpose == "draw",
+            # Snapshots are read in the ended notebook, which may have outgrown a test's own limit.
+            reads={} if own_limits else dict(self._reads(tests)),
+            substitutes=substitutes,
+        )
+        if substitutes and self.files.withheld:  # which the solution's functions can read for it
+            spec = replace(spec, has_secret_files=True)
+        return contextlib.closing(QuestionStates(self.sandbox, spec, list(tests)))
 
-    def reference(self) -> NotebookExecution:
-        """The solution, run when it is first needed and kept."""
-        if not self._reference:
-            if not (solution := self.assignment.master.solution):
-                raise UserError(f"{self.assignment.master.path} has no solution to compare with.")
-            stage = self._stage(
-                Submission(solution, self.assignment.solution_files), Budget.ample().notebook
-            )
-            questions = list(dict.fromkeys(case.test.question for case in self._cases))
-            self._reference = NotebookExecution(self._sandbox, stage, questions)
-        return self._reference
+    def show(self, test: Test) -> Show | None:
+        """How much of a failure is to be shown, or None if nobody has said."""
+        setting = self.files.assignment.options.show
+        return test.default_show(
+            setting.get(test.spec.question) if isinstance(setting, dict) else setting
+        )
 
-    def rehearsal(
-        self, solution: Notebook, questions: list[str]
-    ) -> contextlib.closing[NotebookExecution]:
-        """The solution in a student's place. The reference, if it is wanted, runs beside it."""
-        with ThreadPoolExecutor(1) as pool:
-            if any("reference" in getattr(case.item, "fixturenames", ()) for case in self._cases):
-                pool.submit(self.reference)  # if it fails, it will again when a test asks
-            return self.run(Submission(solution, self.assignment.solution_files), questions)
+    def attempt(self, test: Test, states: QuestionStates, variant: int = 0) -> TestAttempt:
+        """Attempt a test. A failure on a variant counts only if the solution passes on it."""
+        plan = self.plans[test.spec.id]
+        for offset in _VARIANT_OFFSETS if variant and test.is_random else ():
+            attempt = self.attempt_as(test, plan, states, variant + offset)
+            if attempt.passed or self.solution_attempt(test, variant + offset).passed:
+                return attempt
+        return self.attempt_as(test, plan, states)
 
-    def try_imports(self, names: list[str]) -> list[str]:
-        """The modules that a notebook would load for these names."""
-        cells = tuple(Cell(n, "code", f"import {name}") for n, name in enumerate(names, 1))
-        with self.run(Submission(Notebook(cells), {}), []) as run:
-            return run.imported()
-
-    def try_case(
-        self, case: PytestCase, run: NotebookExecution, following: pytest.Item | None
+    def attempt_as(
+        self, test: Test, plan: TestPlan, states: QuestionStates, variant: int = 0
     ) -> TestAttempt:
-        return self._persist(case.test, run, partial(self.try_once, case, run, following))
-
-    def try_check(self, check: PreparedOtterCase, run: NotebookExecution) -> OtterAttempt:
-        def once(connect: Callable[[], Connection]) -> OtterAttempt:
-            student = SubmissionClient(
-                run, connect, (self.budget or Budget.ample()).test(check.test.id), None
-            )
-            return OtterAttempt(student, check.failure(student, discreet=bool(self.budget)))
-
-        return self._persist(check.test, run, once)
-
-    def try_once(
-        self,
-        case: PytestCase,
-        run: NotebookExecution,
-        following: pytest.Item | None,
-        connect: Callable[[], Connection],
-    ) -> TestAttempt:
-        marker = case.marker
-        quota = Budget.ample().test("")
-        if self.budget:
-            quota = self.budget.test(case.test.id, marker.seconds, marker.memory_mb)
-        forbidden = {self._locate(name, case): name for name in marker.forbid}
-        student = SubmissionClient(run, connect, quota, forbidden)
-        attempt = TestAttempt(student, self._client(marker.name), self.assignment.settings.seed)
-        random.seed(0)  # for a test that draws from these rather than from `rng`
-        np.random.seed(0)
-        case.item.config.stash[ATTEMPT] = attempt
-        try:
-            attempt.reports = runtestprotocol(case.item, log=False, nextitem=following)
-        finally:
-            del case.item.config.stash[ATTEMPT]
-        attempt.error = student.stopped or attempt.error
-        return attempt
-
-    def _persist(
-        self, test: TestSpec, run: NotebookExecution, once: Callable[[Callable[[], Connection]], T]
-    ) -> T:
-        """Try again, if a try says more about the grader's choices than about the code."""
-        at_end = False
+        """Follow one plan. Try again if a failure may come from how the state was provided."""
+        question, at_end = test.spec.question, False
         while True:
-            attempt = once(partial(run.copy, test.question, at_end=at_end))
-            student = attempt.student
-            if not self.budget:
-                self.test_seconds[test.id] = student.quota.cpu
-            if run.outgrow_snapshot(test.question, student.undefined):
+            connect = partial(states.copy, question, at_end=at_end)
+            attempt = self._once(test, plan, states, connect, variant)
+            attempt.follows_secret = states.has_seen_secret
+            states.has_seen_secret |= disclosure.hands_over_secret(attempt, self.show(test))
+            student, execution = attempt.student, states.execution
+            if disclosure.may_quote(attempt, self.show(test)):
+                execution.add_notes(student.notes)
+            if states.drop_snapshot(question, student.undefined):
                 continue
             if attempt.passed:
                 return attempt
-            if student.line and run.stop_forking(student.line.process):
+            if student.connection and states.takes_blame(student.connection.process):
                 continue
-            if at_end or not any(run.is_defined_later(n, test.question) for n in student.undefined):
+            is_later = (execution.is_defined_later(name, question) for name in student.undefined)
+            if at_end or not any(is_later):
                 return attempt
             at_end = True
 
-    def _client(self, question: str) -> ReferenceClient:
-        """It learns only from the solution's own tries, so nothing passes between students."""
-        return ReferenceClient(
-            lambda: self.reference().copy(question), question, self._memory, learn=not self.budget
-        )
+    def solution_attempt(self, test: Test, variant: int) -> TestAttempt:
+        """Attempt a test on the solution. The last such attempt at each test is remembered."""
+        remembered, key = self._solution_attempts, test.spec.id
+        if key not in remembered or remembered[key].variant != variant:
+            (remembered[key],) = self.attempts_on_solution([(test, variant)])
+        return remembered[key]
 
-    def _locate(self, name: str, case: PytestCase) -> tuple[str, str]:
-        try:
-            place: tuple[str, str] = self._client(case.marker.name).ask(name, "locate", name)
-        except (AttributeError, ImportError, ValueError):
-            raise UserError(
-                f"{case.test.id} forbids `{name}`, which is not a function or a class. "
-                'Give its full name, like "sklearn.model_selection.train_test_split".'
-            ) from None
-        return place
+    def attempts_on_solution(
+        self, tests: Sequence[tuple[Test, int]], redefinition: str = ""
+    ) -> list[TestAttempt]:
+        """Attempt one question's tests, each on its variant, in a fork of the solution.
+
+        The code in `redefinition`, such as a listed mistake, is run in the fork first.
+        """
+        fork = self.reference.copy(tests[0][0].spec.question).fork()
+        states, attempts = self.reference.states(), []
+        with fork.channel:
+            if redefinition:
+                fork.ask("define", redefinition)
+            for test, variant in tests:
+                plan = replace(self.plans[test.spec.id], files=frozenset())  # the fork has them all
+                attempts.append(
+                    self._once(test, plan, states, lambda: fork, variant, not redefinition)
+                )
+        tests[0][0].finish()
+        return attempts
+
+    def _once(
+        self,
+        test: Test,
+        plan: TestPlan,
+        states: QuestionStates,
+        connect: Callable[[], Connection],
+        variant: int,
+        on_solution: bool = False,
+    ) -> TestAttempt:
+        quota = self.budget.test(test.spec.id, test.seconds, test.memory_mb)
+        if self.is_calibrating:
+            quota = self.budget.test(test.spec.id)
+        is_public_check = self.purpose == "check"
+        files = {} if is_public_check else {name: self.files.withheld[name] for name in plan.files}
+        sets_files = files or (states.has_seen_secret and not on_solution and self.files.withheld)
+        target = Target(
+            states.execution.notebook,
+            connect,
+            quota,
+            plan.permissions,
+            opening=(("files", files),) if sets_files else (),
+            is_solution=on_solution or self.is_calibrating,
+        )
+        new_reference = partial(
+            self.reference.client, test.spec.question, learn=self.is_calibrating
+        )
+        attempt = test.run(
+            Conditions(states.execution, target, plan, new_reference, variant, is_public_check)
+        )
+        attempt.uses_withheld_files |= bool(files)
+        attempt.student.is_open = attempt.reference.is_open = False
+        return attempt
+
+    def _reads(self, tests: Mapping[str, Sequence[Test]]) -> Iterator[tuple[str, frozenset[str]]]:
+        """The questions whose tests only look at variables, each with those variables."""
+        for question, own in tests.items():
+            plans = [self.plans[test.spec.id] for test in own]
+            if all(plan.reads is not None and not plan.files for plan in plans):
+                yield question, frozenset().union(*(plan.reads or () for plan in plans))

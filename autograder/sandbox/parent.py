@@ -50,21 +50,20 @@ def main() -> None:
                 return
             print(f"Going on without Landlock ({error}): {fallback}.", file=sys.stderr)
             confine = become_other_user if fallback == "other user" else None
-        _warm(server, libraries)
+        _warm(libraries)
         forkserver.send(control, root)
         while True:  # until `control` closes
             forkserver.serve(control, partial(_become_notebook, server, confine))
-            _warm(server, forkserver.receive_trusted(control))
+            _warm(forkserver.receive_trusted(control))
     finally:
         remove_tree(root)
 
 
-def _warm(server: "Server", libraries: list[str]) -> None:
+def _warm(libraries: list[str]) -> None:
     from autograder.sandbox import warm_up
 
     warm_up.libraries(libraries)
     warm_up.own_paths()
-    server.otter_cases.pristine.remember()
     gc.freeze()  # or each fork's first collection would copy every page
     address_space.compact()
 

@@ -24,6 +24,8 @@ FOLDER = "notebook"  # the working directory, inside the scratch folder
 CRASHED = "crashed Python or made it exit"
 GARBLED = "interfered with the grader's messages"
 
+Files = dict[str, tuple[int, int] | None]
+
 _LOW_DISK = 8 * MEGABYTE
 
 
@@ -79,10 +81,12 @@ class Process:
     def has_threads_anywhere(self) -> bool:
         return max(group.threads(self._pid), default=0) > 1
 
-    def files(self) -> set[tuple[str, int, int]]:
-        """The scratch folder's files, in a form that changes when one of them does."""
-        found = group.entries(self._scratch).items()
-        return {(path, s.st_size, s.st_mtime_ns) for path, s in found if stat.S_ISREG(s.st_mode)}
+    def files(self) -> Files:
+        """What the scratch folder holds, by path. A file's value changes when the file does."""
+        return {
+            path: (found.st_size, found.st_mtime_ns) if stat.S_ISREG(found.st_mode) else None
+            for path, found in group.entries(self._scratch).items()
+        }
 
     def copy(self, channel: socket.socket) -> socket.socket:
         """Fork the process at the end of `channel`. The copy ends when the socket to it closes."""

@@ -17,7 +17,7 @@ import pandas as pd
 
 from autograder.notebook import Cell
 from autograder.sandbox.protocol.encode import encode
-from autograder.sandbox.runtime import calls, cells, snapshot
+from autograder.sandbox.runtime import cells, objects, snapshot
 
 _CSV = "x,y,z,group\n" + "".join(f"{n},{n * n / 7},{n % 5}.5,g{n % 3}\n" for n in range(30))
 
@@ -36,9 +36,9 @@ def own_paths() -> None:
     source = "%matplotlib inline\nimport os\ndef f(x):\n    return x\ngrader.check('f')"
     frame = pd.read_csv(io.StringIO(_CSV))
     cells.plan([Cell(1, "code", source)])
-    encode((frame, frame.x, np.float64(1), [1], {"a": np.ones(2)}), calls.keep)
+    encode((frame, frame.x, np.float64(1), [1], {"a": np.ones(2)}), objects.keep)
     snapshot.is_plain({"frame": frame}), snapshot.Snapshot({"frame": frame})
-    cloudpickle.loads(cloudpickle.dumps(lambda: None))  # as otter's cases arrive
+    cloudpickle.loads(cloudpickle.dumps(lambda: None))  # as a test's functions arrive
 
 
 def _numpy(data: pd.DataFrame) -> None:

@@ -136,6 +136,7 @@ def test_a_rerun_grades_only_the_submission_that_changed(course):
         ("reference/data/Shared.csv", "1", True),
         ("grading.yml", "    limits: {seconds: 9}", True),
         ("site/new-1.0.dist-info/METADATA", "", True),
+        ("grading.yml", "    show: all", True),
         ("grading.yml", "    title: New", False),
         ("grading.yml", "    due: 2027-03-05 23:59\ntimezone: UTC\nlate: {max_percent: 5}", False),
         ("tests/hidden/hw/__pycache__/a.pyc", "", False),

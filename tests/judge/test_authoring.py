@@ -70,7 +70,7 @@ def test_record(student, capsys):
 def test_arguments(student, reference, rng):
     assert student.apply(lambda n: n + 1, rng) == reference.apply(lambda n: n + 1, rng)
 
-@question("handles")
+@question("handles", show="all")
 class TestHandles:
     def test_state(self, student, reference):
         n = student.Counter().add(2).n

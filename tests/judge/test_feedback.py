@@ -80,7 +80,7 @@ def test_figures_are_drawn_only_for_whoever_asks(course):
     assert (drawn.verdicts, graded.figures) == ((), ())
 
 
-def test_a_public_check_cannot_read_the_data_that_is_for_grading_alone(tmp_path):
+def test_a_notebook_cannot_read_the_data_that_is_for_grading_alone(tmp_path):
     master = MASTER.replace("files: [prices.csv, ../data]", "files: [prices.csv]\n# autograder_files: [../data]")  # fmt: skip
     shared = "f'{os.environ[\"HOME\"]}/../shared/{n}/Shared.csv'"
     cells = [f"raise ValueError(open({path!r}).read())" for path in ("../data/Shared.csv", "/hub/Shared.csv", "/hub/prices.csv")]  # fmt: skip
@@ -89,6 +89,6 @@ def test_a_public_check_cannot_read_the_data_that_is_for_grading_alone(tmp_path)
     assignment = Course.find(make_course(tmp_path, master=master)).assignment("hw")
     with contextlib.closing(LocalBackend(Job(assignment))) as judges:
         checked, graded = judges.grade(work, purpose="check"), judges.grade(work)
-    assert messages(graded) == [f"ValueError: price\n{n}\n" for n in ("41\n1", "41\n1", "40\n2")]
-    kinds = [message.partition(":")[0] for message in messages(checked)]
-    assert kinds == ["FileNotFoundError", "FileNotFoundError", "ValueError"]
+    for result in checked, graded:
+        kinds = [message.partition(":")[0] for message in messages(result)]
+        assert kinds == ["FileNotFoundError", "FileNotFoundError", "ValueError"]

@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
+from scipy import sparse
 
 from autograder.sandbox.protocol import decode as decoding
 from autograder.sandbox.protocol import message
@@ -86,6 +87,9 @@ def test_arrays_arrive_as_they_left(array):
         *(np.float32(0.1), np.float64(2), np.True_, np.datetime64("2027-01-02"), dt.time(1, 2)),
         *(pd.NA, pd.NaT, pd.Timestamp("2027-01-02", tz="Asia/Tokyo"), pd.Timedelta(1)),
         *(pd.Period("2027-01"), pd.Interval(0, 1), collections.namedtuple("Fit", "a b")(1, 2)),
+        *(collections.Counter("aab"), collections.OrderedDict(a=1), collections.deque([1], 2)),
+        *(collections.defaultdict(list, a=[1]), bytearray(b"a"), np.dtype("f4"), np.dtype(object)),
+        pd.Series(1, pd.date_range("2027", periods=2, freq="MS")),
     ],
     ids=ascii,
 )
@@ -128,6 +132,17 @@ def test_series_and_indexes_arrive_as_they_left(name):
 def test_long_columns_of_text_arrive_as_they_left(values):
     column = np.array([values] * 1000, dtype=object).T
     assert repr(across(column).tolist()) == repr(column.tolist())
+
+
+@pytest.mark.parametrize("kind", [sparse.csr_matrix, sparse.csc_array, sparse.lil_matrix])
+def test_sparse_matrices_arrive_as_they_left(kind):
+    arrived = across(kind(dense := np.tri(3, 4)))
+    assert type(arrived) is kind
+    np.testing.assert_array_equal(arrived.toarray(), dense)
+
+
+def test_a_sparse_matrix_with_enormous_sides_is_too_large():
+    pytest.raises(TooLarge, across, sparse.coo_array((10**9, 10**9)))
 
 
 def test_a_repeated_text_is_sent_once():

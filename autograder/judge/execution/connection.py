@@ -1,4 +1,4 @@
-"""A socket to a notebook process or to one of its copies, and the replies that come up it."""
+"""A socket to a notebook process or to one of its copies, and the replies that come back on it."""
 
 import pickle
 import socket
@@ -20,7 +20,7 @@ _CALL = TypeAdapter(tuple[str, tuple[Any, ...], dict[str, Any]])
 
 @dataclass(frozen=True)
 class Substitutes:
-    """Functions of the notebook's that the judge answers for, so that their code never crosses."""
+    """The solution's functions in place of the notebook's. Only their results cross to it."""
 
     names: frozenset[str]
     call: Callable[[str, tuple[Any, ...], dict[str, Any]], object]

@@ -1,6 +1,7 @@
 """Replies from a student's process, checked for shape before anything relies on them."""
 
 import builtins
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from autograder.sandbox.protocol.message import Malformed, Message, ObjectRef, T
 
 T = TypeVar("T")
 Outcome = Literal["value", "raised", "missing", "large", "memory", "substitute"]
+
+MAX_KEPT = 100  # problems, notes and figures
 
 # Elsewhere there are exceptions that steer pytest or Hypothesis, which a student must not raise.
 _EXCEPTION_HOMES = "builtins", "json", "numpy", "pandas", "scipy", "sklearn", "statsmodels"
@@ -31,37 +34,47 @@ class Reply:
 
 @dataclass(frozen=True)
 class Raised:
-    types: list[tuple[str, str]]
+    types: list[str]  # its MRO, as "module:name"
     message: str
     frames: list[tuple[int, int, str]]
     undefined: str | None  # the name in a NameError
     ends_cell: bool
+    instance: Any = None  # a proxy for it, if it is not a built-in
 
     @property
     def name(self) -> str:
-        return printable(self.types[0][1], 100) if self.types else "Exception"
+        return printable(re.split("[:.]", self.types[0])[-1], 100) if self.types else "Exception"
 
-    def problem(self, notebook: Notebook) -> Problem:
+    def problem(self, notebook: Notebook, *, with_text: bool = True) -> Problem:
+        """Without text, it has only the student's own lines and the name of a known class."""
+        if not with_text:
+            frames = tuple(frame(notebook, cell, line) for cell, line, _ in self.frames[:10])
+            return Problem((self.known_type() or Exception).__name__, frames)
         frames = tuple(frame(notebook, *place) for place in self.frames[:10])
         return Problem(printable(f"{self.name}: {self.message}".removesuffix(": ")), frames)
 
     def known_type(self) -> type[Exception] | None:
-        """The nearest class that a test might name in `pytest.raises`. Nothing is imported."""
-        for home, name in self.types:
-            if home.partition(".")[0] in _EXCEPTION_HOMES:
-                kind = vars(sys.modules.get(home, builtins)).get(name)
-                is_exception = isinstance(kind, type) and issubclass(kind, Exception)
-                if is_exception and not issubclass(kind, _CONTROL_FLOW):  # type: ignore[arg-type]
-                    return kind
+        """The nearest class that a test might name in `pytest.raises`."""
+        return next(filter(None, map(known_exception, self.types)), None)
+
+
+def known_exception(name: str) -> type[Exception] | None:
+    """The class called "module:name", if it is safe to raise in a test. Nothing is imported."""
+    module, _, qualified = name.partition(":")
+    if module.partition(".")[0] not in _EXCEPTION_HOMES:
         return None
+    kind = vars(sys.modules.get(module, builtins)).get(qualified)
+    if isinstance(kind, type) and issubclass(kind, Exception):
+        return None if issubclass(kind, _CONTROL_FLOW) else kind
+    return None
 
 
 _ENVELOPE = TypeAdapter(Reply)
 _RAISED = TypeAdapter(Raised)
 
 
-def parse(received: Message, wrap: Callable[[ObjectRef], object] = lambda remote: remote) -> Reply:
-    """Raises `Malformed` unless the message is a reply."""
+def parse(received: Message, wrap: Callable[[ObjectRef], object] = lambda ref: ref) -> Reply:
+    """Decode a reply, or raise `Malformed`. `wrap` makes a proxy of whatever is not data."""
     try:
         parts = decode(received, wrap)
     except TooLarge as error:

@@ -1,13 +1,14 @@
 """What a notebook finds around it when it runs: files, limits and otter's seeds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
 
 from autograder.course.assignment import Assignment
-from autograder.judge.job import Purpose
+from autograder.judge.execution.connection import Substitutes
 from autograder.notebook import Cell, Notebook
+from autograder.sandbox.client import Sandbox
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.process import FOLDER
 from autograder.submissions.selection import Submission
@@ -19,37 +20,40 @@ class ExecutionSpec:
     cells: list[Cell]  # as run
     files: dict[str, bytes]
     shipped: list[str]  # the paths of the course's files: untouched copies, unless withheld
-    aliases: dict[str, str]  # from a name in `grader.check` to its question, where they differ
+    aliases: Mapping[str, str]  # from a name in `grader.check` to its question, where they differ
     limits: Limits
+    has_secret_files: bool = False  # in which case no text from its process may be shown
     draws: bool = False  # whether its figures are wanted
-    reads: dict[str, set[str]] = field(default_factory=dict)  # by question, if its tests only read
+    reads: Mapping[str, Set[str]] = field(default_factory=dict)  # by question, if tests only read
+    substitutes: Substitutes | None = None
 
 
-def stage(
-    assignment: Assignment,
-    shipped: list[str],
-    aliases: dict[str, str],
-    submission: Submission,
-    limits: Limits,
-    purpose: Purpose = "grade",
-) -> ExecutionSpec:
-    """What a public check reports reaches the student, so that run lacks the withheld data."""
-    cells = [cell for cell in submission.notebook.cells if cell.kind == "code" or cell.checks]
-    if (settings := assignment.master.grading).get("seed") is not None:
-        cells = list(_seeded(cells, settings))
-    data, withheld = assignment.data, assignment.withheld
-    if purpose == "check":
-        data = {name: content for name, content in data.items() if name not in withheld}
-    replaced = assignment.editable & submission.files.keys()
-    data = {name: content for name, content in data.items() if name not in replaced}
-    files, shipped = _merge(data, submission.files), [*shipped, *sorted(withheld & data.keys())]
-    return ExecutionSpec(
-        submission.notebook, cells, files, shipped, aliases, limits, purpose == "draw"
-    )
+class CourseFiles:
+    """An assignment's data, ready to be put around any notebook."""
+
+    def __init__(self, assignment: Assignment, sandbox: Sandbox, aliases: dict[str, str]) -> None:
+        self.assignment, self._aliases = assignment, aliases
+        data = assignment.data
+        self.withheld = {name: data[name] for name in sorted(data) if name in assignment.withheld}
+        self._public = {name: data[name] for name in data if name not in self.withheld}
+        self._shared = sandbox.share(self._public)
+
+    def spec(self, submission: Submission, limits: Limits, secrets: Set[str]) -> ExecutionSpec:
+        """`secrets` are the withheld files that the notebook gets."""
+        cells = [cell for cell in submission.notebook.cells if cell.kind == "code" or cell.checks]
+        if (settings := self.assignment.master.grading).get("seed") is not None:
+            cells = list(_seeded(cells, settings))
+        replaced = self.assignment.editable & submission.files.keys()
+        data = {name: content for name, content in self._public.items() if name not in replaced}
+        data |= {name: self.withheld[name] for name in sorted(secrets)}
+        files, shipped = _merge(data, submission.files), [*self._shared, *sorted(secrets)]
+        return ExecutionSpec(
+            submission.notebook, cells, files, shipped, self._aliases, limits, bool(secrets)
+        )
 
 
 def _seeded(cells: list[Cell], settings: dict[str, Any]) -> Iterator[Cell]:
-    """otter seeds before every cell, and every check, that does not begin with a cell magic."""
+    """Seed as otter does: before each check, and each cell that has no cell magic."""
     seed, variable = settings["seed"], settings.get("seed_variable")
     line = f"__import__('numpy').random.seed({seed}); __import__('random').seed({seed})"
     line = f"{variable} = {seed}" if variable else line

@@ -1,13 +1,13 @@
-"""Names the mistake: a listed one that a student's code behaves like, or a common generic_hint."""
+"""Names the mistake: a listed one that a student's code behaves like, or a common slip."""
 
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from autograder.course.variants import AnswerVariant
-from autograder.judge.objects.clients import MissingName
+from autograder.judge.attempt import TestAttempt
 from autograder.judge.objects.compare import Mismatch
-from autograder.judge.runner import TestAttempt
+from autograder.judge.objects.errors import MissingName, origin_of
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,8 @@ class Behaviour:
         frames = traceback.walk_tb(error.__traceback__)
         lines = tuple(line for frame, line in frames if frame.f_code.co_filename.startswith(tests))
         # An assertion's text can hold values that differ between two makers of the same mistake.
-        text = "" if type(error) in (AssertionError, Mismatch) else str(error)
+        is_assertion = type(error) in (AssertionError, Mismatch) and not origin_of(error)
+        text = "" if is_assertion else str(error)
         return cls(
             lines, f"{type(error).__name__} {text}", error if type(error) is Mismatch else None
         )
@@ -39,27 +40,30 @@ class Behaviour:
 class Hints:
     """A question's mistakes are run when the first student gets it wrong."""
 
-    def __init__(
-        self,
-        mistakes: list[AnswerVariant],
-        tests: str,
-        try_out: Callable[[AnswerVariant], list[TestAttempt]],
-    ) -> None:
-        self._mistakes, self._tests, self._try_out = mistakes, tests, try_out
-        self._behaviours: dict[AnswerVariant, list[Behaviour]] = {}
+    def __init__(self, mistakes: list[AnswerVariant], tests: str) -> None:
+        self._mistakes, self._tests = mistakes, tests
+        # Each mistake's behaviour on the variants of the tests that it last met.
+        self._known: dict[AnswerVariant, tuple[list[int], list[Behaviour]]] = {}
 
-    def listed(self, question: str, attempts: list[TestAttempt]) -> AnswerVariant | None:
-        """The one mistake that goes the same way on every test, if there is one."""
-        if all(attempt.passed or isinstance(attempt.error, MissingName) for attempt in attempts):
+    def listed(
+        self,
+        question: str,
+        attempts: list[TestAttempt],
+        try_out: Callable[[str], list[TestAttempt]],
+    ) -> AnswerVariant | None:
+        """The one mistake that goes the same way on every test, if there is one.
+
+        `try_out` makes the same attempts on the solution, with some code run after it.
+        """
+        if all(each.passed or isinstance(each.error, MissingName) for each in attempts):
             return None
-        own = self._observe(attempts)
+        own, variants = self._observe(attempts), [each.variant for each in attempts]
         by_hint: dict[str, AnswerVariant] = {}
-        for mistake in self._mistakes:
-            if mistake.question == question:
-                if mistake not in self._behaviours:
-                    self._behaviours[mistake] = self._observe(self._try_out(mistake))
-                if all(map(Behaviour.is_like, own, self._behaviours[mistake])):
-                    by_hint.setdefault(mistake.hint, mistake)
+        for mistake in (each for each in self._mistakes if each.question == question):
+            if mistake not in self._known or self._known[mistake][0] != variants:
+                self._known[mistake] = variants, self._observe(try_out(mistake.source))
+            if all(map(Behaviour.is_like, own, self._known[mistake][1])):
+                by_hint.setdefault(mistake.hint, mistake)
         return by_hint.popitem()[1] if len(by_hint) == 1 else None
 
     def _observe(self, attempts: list[TestAttempt]) -> list[Behaviour]:
@@ -67,11 +71,11 @@ class Hints:
 
 
 def generic_hint(attempt: TestAttempt) -> str:
-    """What can be said of a failure with no list of mistakes."""
+    """A hint that needs no list of mistakes, or ""."""
     if isinstance(attempt.error, Mismatch) and attempt.error.is_reordering:
         return "The values are right, but in the wrong order."
-    for use in attempt.student.uses:
-        if use.changed:
-            function = use.label.partition("(")[0]
-            return f"`{function}` changes its argument `{use.changed[0]}`. Work on a copy."
+    for record in attempt.student.records:
+        if record.changed:
+            function = record.label.partition("(")[0]
+            return f"`{function}` changes its argument `{record.changed[0]}`. Work on a copy."
     return ""

@@ -1,225 +1,238 @@
-"""Puts one of otter's test cases to a notebook, and decides whether it passed."""
+"""One of otter's test cases: a doctest, or a function that raises if the answer is wrong."""
 
-import ast
-import builtins
 import contextlib
-import doctest
 import inspect
-import math
+import pickle
+import pkgutil
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from types import CodeType
+from pathlib import Path, PurePosixPath
+from typing import Any
 
 import cloudpickle
 import numpy as np
-import pandas as pd
 from pydantic import TypeAdapter
 
-from autograder.course.formats.otter.api import OtterCase
-from autograder.course.master import Master
+from autograder.course.assignment import Assignment
+from autograder.course.config import Show
+from autograder.course.formats.otter import api
+from autograder.judge.attempt import TestAttempt
 from autograder.judge.execution.replies import Raised, frame
-from autograder.judge.feedback.explain import missing
-from autograder.judge.formats import otter_analysis
-from autograder.judge.objects.clients import MissingName, RemoteError, Stopped, SubmissionClient
+from autograder.judge.feedback.explain import missing, stopped
+from autograder.judge.formats import otter_doctest, otter_outside, otter_placement, otter_scope
+from autograder.judge.formats.base import Conditions, Test, TestPlan
+from autograder.judge.formats.otter_doctest import ExampleResult, WrongOutput
+from autograder.judge.formats.otter_placement import Home, Placement
+from autograder.judge.formats.otter_source import CaseSource
+from autograder.judge.objects.errors import MissingName, Stopped, origin_of
+from autograder.judge.objects.link import Permission
+from autograder.judge.objects.synced import SyncedClient
 from autograder.notebook import Notebook
 from autograder.results import Failure, Problem, printable
-from autograder.sandbox.runtime.otter_cases import Scope
+from autograder.sandbox.runtime import doctests
 
-_USUAL_IMPORTS = {"np": np, "pd": pd, "math": math}
-_NUMPY_SCALAR = re.compile(
-    r"""\bnp\.(?:(True|False)_|complex\d+(\([^()]*\))|(?:u?int\d+|float\d+|str_|bytes_)"""
-    r"""\((b?'(?:[^'\\]|\\.)*'|b?"(?:[^"\\]|\\.)*"|[^()'"]*)\))"""
-)
-_BUILTINS = vars(builtins)
-_DIFFERS = "The output is not what was expected."
+_FALSE = "The test's condition was false."
+_BY_SOLUTION = "passes the solution only there"
 
 
 @dataclass(frozen=True)
-class _Output:
-    outputs: tuple[str, str, str]
-    error: Raised | None
-    last_line: str
+class _Opening:
+    """How the notebook stands as a case begins."""
+
+    unwritten: dict[str, bool]  # the subjects with no answer, and whether each is a stub
+    chosen: list[str]  # the paths of the alternatives that it has imported
+    options: dict[str, Any]
 
 
-_OUTPUTS = TypeAdapter(list[_Output])
-_NAMES = TypeAdapter(dict[str, bool])
+_OPENING = TypeAdapter(_Opening)
+_EXAMPLES = TypeAdapter(list[tuple[doctests.Outputs, Raised | None]])
 
 
-class PreparedOtterCase:
-    """A case, prepared once for the whole class."""
-
-    def __init__(self, case: OtterCase, master: Master) -> None:
-        self.case, self.test = case, case.test
-        if isinstance(case.body, str):
-            examples = doctest.DocTestParser().get_examples(case.body)
-            self._examples = [each for each in examples if not each.options.get(doctest.SKIP)]
-            sources = [each.source for each in self._examples]
-            self._scope = _doctest_scope(sources, master)
-            self.reads = otter_analysis.doctest_reads(_nodes(sources), self._scope.imports.values())
+class OtterCase(Test):
+    def __init__(
+        self, case: api.OtterCase, assignment: Assignment, course_folder: Callable[[], Path]
+    ) -> None:
+        """`course_folder` gives a private copy of the assignment's data."""
+        self.spec, self.check_name = case.test, case.check
+        self.success_message, self.failure_message = case.success_message, case.failure_message
+        self._assignment, self._label = assignment, case.test.question
+        body: Any = case.body
+        self._function = b""
+        if isinstance(body, str):
+            self._examples = otter_doctest.examples(body)
+            self._source = CaseSource.of_texts(each.source for each in self._examples)
+            self.scope = otter_scope.doctest_scope(self._source, assignment.master)
         else:
-            self._function = cloudpickle.dumps(case.body)
-            self._scope = _function_scope(case.body, master)
-            words = set(_words(case.body.__code__))
-            self.reads = otter_analysis.function_reads(
-                case.body, words, self._scope.imports.values()
-            )
+            self._function = cloudpickle.dumps(body)  # so that each attempt gets fresh globals
+            self._source = CaseSource.of_function(body, case.file)
+            parameters = inspect.signature(body).parameters.keys() - {"env"}
+            self.scope = otter_scope.function_scope(parameters, self._source, assignment.master)
+        self._placement = Placement(self._source, self.scope.imports, assignment)
+        self._mutates = otter_placement.mutates(self._source)
+        self._folder = course_folder() if self._placement.files else None
+        self._reads_withheld = not self._placement.files.isdisjoint(assignment.withheld)
+        if not self._placement.inside:
+            self._import_libraries()
 
-    def failure(self, student: SubmissionClient, *, discreet: bool) -> Failure | None:
-        student.is_discreet = discreet and self.test.hidden
+    def plans(self) -> list[TestPlan]:
+        has_solution = bool(self._assignment.master.solution)
+        placement = self._placement
+        if reason := placement.inside or ("" if has_solution else placement.doubt):
+            return [TestPlan(reason, frozenset() if has_solution else self._named_withheld())]
+        outside = TestPlan(reads=self._reads())
+        if has_solution:
+            return [outside, TestPlan(placement.doubt or _BY_SOLUTION)]
+        permissions: set[Permission] = set()
+        if otter_placement.constructs_objects(self._source, self.scope.subjects):
+            permissions = {"operand", "suppress"}
+        files = self._named_withheld() - placement.files
+        return [replace(outside, files=files, permissions=frozenset(permissions))]
+
+    def default_show(self, setting: Show | None) -> Show:
+        """A hidden case's text holds its expected value, so it is shown whole or not at all."""
+        return "all" if setting == "all" or not self.spec.hidden else "nothing"
+
+    def run(self, conditions: Conditions) -> TestAttempt:
+        student = SyncedClient(conditions.target, mutates=self._mutates)
+        attempt = TestAttempt(conditions.execution, student, conditions.new_reference())
+        attempt.uses_withheld_files = self._reads_withheld
+        unwritten: dict[str, bool] = {}
         try:
-            failure = self._run(student)
-            unwritten = self._unwritten(student) if failure or callable(self.case.body) else {}
-        except Stopped as stopped:
-            failure, unwritten = Failure(str(stopped.msg), problem=stopped.problem), {}
+            opening = self._open(student)
+            if self._reads_withheld and conditions.is_public_check:
+                raise FileNotFoundError("this case needs a file that is kept for grading")
+            unwritten = opening.unwritten
+            (self._run_inside if conditions.plan.inside else self._run_outside)(student, opening)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # pytest's own failures are not an `Exception`
+            attempt.error = error
         # otter passes None for a missing name, which satisfies a test such as `assert not answer`.
-        if not failure and not (unwritten and len(unwritten) == len(self._scope.subjects)):
-            return None
-        student.undefined.update(unwritten)
-        if unwritten:
+        is_empty = self._function and len(unwritten) == len(self.scope.subjects)
+        if unwritten and (attempt.error or is_empty):
+            student.undefined.update(unwritten)
             name, is_stub = next(iter(unwritten.items()))
-            failure = missing(MissingName(name, is_stub=is_stub), student.run)
-        elif failure and student.is_discreet:
-            failure = _without_secrets(failure, student)
-        assert failure
-        return replace(failure, hint=printable(self.case.failure_message))
+            attempt.error = MissingName(name, is_stub=is_stub)
+        attempt.error = student.stopped or attempt.error
+        attempt.passed = attempt.error is None
+        return attempt
 
-    @property
-    def assumed_builtins(self) -> set[str]:
-        return (self._scope.words & _BUILTINS.keys()) - self._scope.subjects
-
-    def _run(self, student: SubmissionClient) -> Failure | None:
-        label = self.test.question
-        try:
-            if callable(self.case.body):
-                passed = student.ask(label, "function", self._scope, self._function)
-                return None if passed is True else Failure("The test's condition was false.")
-            sources = [example.source for example in self._examples]
-            outputs = student.fetch(_OUTPUTS, label, "doctest", self._scope, sources)
-        except RemoteError as error:
-            return _raised(error.raised, student)
-        except MissingName:  # not something that these requests answer
-            outputs = []
-        if callable(self.case.body) or len(outputs) != len(self._examples):
-            return Failure("The test did not report.")
-        for example, output in zip(self._examples, outputs, strict=True):
-            if not _matches(example, output):
-                failure = _raised(output.error, student) if output.error else Failure(_DIFFERS)
+    def explain(self, attempt: TestAttempt, *, with_expected: bool) -> Failure:
+        match error := attempt.error:
+            case MissingName():
+                return missing(error, attempt.execution)
+            case Stopped():
+                return stopped(error, attempt.execution)
+            case WrongOutput():
                 return replace(
-                    failure,
-                    call=printable(example.source.strip()),
-                    got=printable(output.outputs[0].strip()),
-                    expected=printable(example.want.strip()) or "no output",
+                    _raised(error.__cause__ or error, attempt.execution.notebook),
+                    call=printable(error.example.source.strip()),
+                    got=printable(error.got.strip()),
+                    expected=printable(error.example.want.strip()) or "no output",
                 )
-        return None
+        assert error is not None
+        return _raised(error, attempt.execution.notebook)
 
-    def _unwritten(self, student: SubmissionClient) -> dict[str, bool]:
-        subjects = sorted(self._scope.subjects - _BUILTINS.keys())
-        found = student.fetch(_NAMES, self.test.question, "unwritten", subjects)
-        return {name: found[name] for name in subjects if name in found}
+    def refusal(self, attempt: TestAttempt) -> str:
+        failure = self.explain(attempt, with_expected=True)
+        rows = ("Case", failure.call), ("Got", failure.got), ("Expected", failure.expected)
+        return "\n".join([
+            failure.message,
+            *(f"{name}: {text}" for name, text in rows if text),
+            "Correct that case in the master, or give autograder.zip to grade with it as it is.",
+        ])  # fmt: skip
+
+    def _open(self, student: SyncedClient) -> _Opening:
+        scope = self.scope
+        subjects = sorted(scope.subjects - otter_scope.BUILTINS.keys())
+        request = "begin case", subjects, scope.alternatives, self._source.attributes
+        opening = student.fetch(_OPENING, self._label, *request)
+        unwritten = {
+            name: opening.unwritten[name] for name in subjects if name in opening.unwritten
+        }
+        return replace(opening, unwritten=unwritten)
+
+    def _chosen(self, opening: _Opening) -> dict[str, str]:
+        alternatives = self.scope.alternatives.items()
+        return {
+            name: path for name, paths in alternatives for path in paths if path in opening.chosen
+        }
+
+    def _run_outside(self, student: SyncedClient, opening: _Opening) -> None:
+        outside = otter_outside.Outside(student, self._label, self._source, self._placement)
+        names = outside.names(self.scope, self._chosen(opening))
+        with outside.running(self._folder, opening.options):
+            if self._function:
+                function = outside.rebuild(pickle.loads(self._function))
+                outcome = _call(function, names | {"env": outside.notebook})
+                if outcome is False or outcome is np.False_:
+                    raise AssertionError(_FALSE)
+            else:
+                names = outside.with_builtins(names)
+                results = []
+                for example in self._examples:
+                    student.catch_up(self._label)
+                    results.append(ExampleResult(*doctests.run_example(example.source, names)))
+                otter_doctest.check(self._examples, results)
+
+    def _run_inside(self, student: SyncedClient, opening: _Opening) -> None:
+        student.reads = None
+        scope = set(self.scope.subjects), self.scope.imports | self._chosen(opening)
+        if self._function:
+            if student.request(self._label, "function", *scope, self._function) is not True:
+                raise AssertionError(_FALSE)
+            return
+        sources = [example.source for example in self._examples]
+        results = [
+            ExampleResult(outputs, student.exceptions.error(raised) if raised else None)
+            for outputs, raised in student.fetch(_EXAMPLES, self._label, "doctest", *scope, sources)
+        ]
+        otter_doctest.check(self._examples, results)
+
+    def _reads(self) -> frozenset[str] | None:
+        """The names that a snapshot needs. If they all hold plain data, no code can be called."""
+        uses_notebook = Home.NOTEBOOK in self._placement.homes.values()
+        if uses_notebook or self._source.loaded & otter_outside.NAMESPACE_WORDS:
+            return None
+        return self.scope.variables.union(self.scope.alternatives)
+
+    def _named_withheld(self) -> frozenset[str]:
+        """The withheld files that the case names, as a path or as a module."""
+        named = {PurePosixPath(text).name for text in self._source.texts}
+        named |= {f"{word}.py" for word in self._source.words}
+        withheld = self._assignment.withheld & self._assignment.data.keys()
+        return frozenset(name for name in withheld if not named.isdisjoint(name.split("/")))
+
+    def _import_libraries(self) -> None:
+        """Once for the class, and before any proxy has to be told which classes there are."""
+        for path, home in self._placement.homes.items():
+            if home is Home.JUDGE:
+                with contextlib.suppress(ImportError, AttributeError, ValueError):
+                    pkgutil.resolve_name(path.removesuffix(".*"))
 
 
-def doubts(checks: list[PreparedOtterCase], notebook: Notebook) -> Iterator[Problem]:
-    """With no solution to ask, `def max` may be the answer that a case is about, or a trick."""
-    assumed = {name for check in checks for name in check.assumed_builtins}
+def doubts(cases: list[OtterCase], notebook: Notebook) -> Iterator[Problem]:
+    """Flag a `def max`: with no solution to ask, it may be what a case is about, or a trick."""
+    assumed = {name for case in cases for name in case.scope.assumed}
     for cell in notebook.code:
         for number, line in enumerate(cell.source.split("\n"), 1):
-            if (found := re.match(r"def (\w+)", line)) and found[1] in assumed:
-                why = f"The tests used Python's own {found[1]}, and not this one."
+            if (found := re.match(r"(?:def|class) (\w+)", line)) and found[1] in assumed:
+                whose = "Python's" if found[1] in otter_scope.BUILTINS else "the library's"
+                why = f"The tests used {whose} own {found[1]}, and not this one."
                 yield Problem(why, (frame(notebook, cell.number, number),), fatal=True)
 
 
-def _matches(example: doctest.Example, output: _Output) -> bool:
-    flags = sum(flag for flag, is_on in example.options.items() if is_on)
-    want, candidates = example.want, list(output.outputs)
-    if output.error:
-        if example.exc_msg is None:
-            return False
-        want, candidates = example.exc_msg, [output.last_line]
-        if flags & doctest.IGNORE_EXCEPTION_DETAIL:
-            return re.split(r"[:\n]", want)[0].rpartition(".")[2] == output.error.name
-    checker = doctest.OutputChecker()
-    candidates = [got if got.endswith("\n") or not got else f"{got}\n" for got in candidates]
-    return any(checker.check_output(_plain(want), _plain(got), flags) for got in candidates)
+def _call(function: Callable[..., object], names: dict[str, Any]) -> object:
+    return function(**{name: names.get(name) for name in inspect.signature(function).parameters})
 
 
-def _plain(text: str) -> str:
-    """NumPy 2 prints `np.True_` and `np.float64(0.5)` where NumPy 1 printed `True` and `0.5`."""
-    return _NUMPY_SCALAR.sub(lambda found: found[1] or found[2] or found[3], text)
-
-
-def _raised(raised: Raised, student: SubmissionClient) -> Failure:
-    if raised.undefined:
-        student.undefined.add(raised.undefined)
-    problem = raised.problem(student.run.notebook)
-    if problem.frames:
-        known = raised.known_type() or Exception
+def _raised(error: BaseException, notebook: Notebook) -> Failure:
+    origin = origin_of(error)
+    if origin and (problem := origin.raised.problem(notebook)).frames:
+        known = origin.raised.known_type() or Exception
         return Failure(f"Your code raised {known.__name__}.", problem=problem)
-    if raised.name == "AssertionError":
-        return Failure(printable(raised.message) or "An assertion in the test failed.")
-    return Failure(f"The test could not use your answer ({problem.message}).")
-
-
-def _without_secrets(failure: Failure, student: SubmissionClient) -> Failure:
-    """No text from the process: code that can see a hidden case could have put it there."""
-    if student.stopped and failure.problem and failure.problem.fatal:
-        return failure
-    if failure.problem and failure.problem.frames and failure.message.startswith("Your code"):
-        frames = tuple(replace(frame, function="") for frame in failure.problem.frames)
-        return Failure(failure.message, problem=Problem("", frames))
-    return Failure("Your answer did not pass this hidden test.")
-
-
-def _function_scope(function: Callable[..., object], master: Master) -> Scope:
-    parameters = set(inspect.signature(function).parameters) - {"env"}
-    return _scope(parameters | set(_words(function.__code__)), parameters, master)
-
-
-def _nodes(sources: list[str]) -> list[ast.AST]:
-    nodes: list[ast.AST] = []
-    for source in sources:
-        with contextlib.suppress(SyntaxError):  # it will fail when it is run
-            nodes += ast.walk(ast.parse(source))
-    return nodes
-
-
-def _doctest_scope(sources: list[str], master: Master) -> Scope:
-    nodes = _nodes(sources)
-    read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
-    free = read - {name for node in nodes for name in _bound_by(node)} - {"_"}
-    scope = _scope(set(re.findall(r"\w+", "\n".join(sources))), free - _BUILTINS.keys(), master)
-    # A built-in's name is the student's only where it can be what the case is about.
-    called = {n.func.id for n in nodes if isinstance(n, ast.Call) and isinstance(n.func, ast.Name)}
-    tests_nothing_else = not scope.subjects
-    for name in free & _BUILTINS.keys():
-        is_data = name not in called and not isinstance(_BUILTINS[name], type)
-        if name in master.answers or (not master.solution and (is_data or tests_nothing_else)):
-            scope.subjects.add(name)
-    return scope
-
-
-def _scope(words: set[str], free: set[str], master: Master) -> Scope:
-    # `math` is the library only in a case that uses something of it, on some answer.
-    usual = {n: m.__name__ for n, m in _USUAL_IMPORTS.items() if not words.isdisjoint(vars(m))}
-    known = (usual if free - _USUAL_IMPORTS.keys() else {}) | master.imports
-    imports = {n: path for n, path in known.items() if n in free and n not in master.answers}
-    return Scope(words, free - imports.keys(), imports)
-
-
-def _bound_by(node: ast.AST) -> Iterator[str]:
-    match node:
-        case (
-            ast.Name(name, ast.Store()) | ast.arg(name) | ast.FunctionDef(name) | ast.ClassDef(name)
-        ):
-            yield name
-        case ast.alias(name, alias):
-            yield alias or name.partition(".")[0]
-        case ast.ExceptHandler(name=str(name)):
-            yield name
-
-
-def _words(code: CodeType) -> Iterator[str]:
-    yield from (word for name in code.co_names for word in name.split("."))
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _words(constant)
+    if isinstance(error, AssertionError):
+        return Failure(printable(str(error)) or "An assertion in the test failed.")
+    why = printable(f"{type(error).__name__}: {error}".removesuffix(": "))
+    return Failure(f"The test could not use your answer ({why}).")

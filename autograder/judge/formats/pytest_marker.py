@@ -9,6 +9,7 @@ import pytest
 from pydantic import BeforeValidator, Field, ValidationError
 from pydantic.dataclasses import dataclass as checked_dataclass
 
+from autograder.course.config import Show
 from autograder.errors import UserError
 from autograder.results import TestSpec
 
@@ -25,14 +26,15 @@ class Marker:
     _: KW_ONLY
     forbid: _Names = ()
     builds_on: _Names = ()
+    show: Show | None = None
     seconds: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     memory_mb: Annotated[int, Field(ge=64)] | None = None
 
 
 @dataclass(frozen=True)
-class PytestCase:
+class MarkedItem:
     item: pytest.Item
-    test: TestSpec
+    spec: TestSpec
     marker: Marker
 
 
@@ -41,13 +43,13 @@ def test_id(item: pytest.Item) -> str:
     return f"{item.path.name}::{item.nodeid.partition('::')[2]}"
 
 
-def read_cases(items: list[pytest.Item]) -> list[PytestCase]:
+def read_markers(items: list[pytest.Item]) -> list[MarkedItem]:
     """Read each test's marker. The cases of a parametrized test share its points."""
     marks = [_mark(item) for item in items]
     groups = [(i.nodeid.partition("[")[0], id(mark)) for i, mark in zip(items, marks, strict=True)]
     sizes = Counter(groups)
     each = zip(items, marks, groups, strict=True)
-    return [_case(item, mark, sizes[group]) for item, mark, group in each]
+    return [_marked(item, mark, sizes[group]) for item, mark, group in each]
 
 
 def _mark(item: pytest.Item) -> pytest.Mark:
@@ -60,7 +62,7 @@ def _mark(item: pytest.Item) -> pytest.Mark:
     )
 
 
-def _case(item: pytest.Item, mark: pytest.Mark, sharers: int) -> PytestCase:
+def _marked(item: pytest.Item, mark: pytest.Mark, sharers: int) -> MarkedItem:
     try:
         marker = Marker(*mark.args, **mark.kwargs)
     except ValidationError as error:
@@ -71,7 +73,7 @@ def _case(item: pytest.Item, mark: pytest.Mark, sharers: int) -> PytestCase:
         ) from None
     if marker.name in _COLUMNS:
         raise UserError(f"{test_id(item)}: `{marker.name}` is a column of grades.csv. Rename it.")
-    return PytestCase(
+    return MarkedItem(
         item, TestSpec(test_id(item), marker.name, _title(item), marker.points / sharers), marker
     )
 

@@ -3,15 +3,15 @@
 import contextlib
 import io
 import os
-import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import Any, TypeVar
 
 import pytest
 
 from autograder.errors import GraderError, UserError
+from autograder.judge.own_limits import cpu_limit
 
 T = TypeVar("T")
 
@@ -45,7 +45,6 @@ class Session:
                 "--color=no",
             ),
         ]
-        signal.signal(signal.SIGPROF, _overran)
         with contextlib.redirect_stderr(self._complaints):
             pytest.main([str(tests), *options], plugins=[self])
         if not self._started:
@@ -59,11 +58,8 @@ class Session:
     def run(self, item: pytest.Item, protocol: Callable[[], T]) -> T:
         """Call `protocol` inside pytest's own wrappers, which see to assertions and warnings."""
         self._protocol = protocol
-        signal.setitimer(signal.ITIMER_PROF, _JUDGE_SECONDS)
-        try:
+        with cpu_limit(lambda: _JUDGE_SECONDS, _overran):
             outcome: T = item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
-        finally:
-            signal.setitimer(signal.ITIMER_PROF, 0)
         return outcome
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -91,5 +87,5 @@ class Session:
         return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, call.when)
 
 
-def _overran(*_: object) -> NoReturn:
-    raise GraderError(f"A test computed for more than {_JUDGE_SECONDS} seconds in the judge.")
+def _overran() -> GraderError:
+    return GraderError(f"A test computed for more than {_JUDGE_SECONDS} seconds in the judge.")

@@ -10,17 +10,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from autograder.judge.objects.convert import comparable, is_sparse
+from autograder.judge.objects.link import link_of
 from autograder.judge.objects.show import kind_of, show_inline
 from autograder.sandbox.protocol.message import ObjectRef
 
 __tracebackhide__ = True
 
 _SEQUENCES = list, tuple, range, np.ndarray, pd.Series, pd.Index, pd.api.extensions.ExtensionArray
+_COLUMN = "the column "
 
 
 class Mismatch(AssertionError):
-    def __init__(self, message: str, actual: Any, expected: Any, rule: "_Comparison") -> None:
-        super().__init__(message)
+    def __init__(
+        self, difference: "_Difference", actual: Any, expected: Any, rule: "_Comparison"
+    ) -> None:
+        super().__init__(difference.sentence(difference.what))
+        self.without_expected = difference.sentence(difference.without_expected or difference.what)
         self.actual, self.expected, self._rule = actual, expected, rule
 
     def repeats(self, other: "Mismatch") -> bool:
@@ -49,9 +55,7 @@ def assert_close(
     """
     rule = _Comparison(rtol, atol, ordered)
     if difference := rule.judge(actual, expected):
-        place = f"At {', '.join(difference.place)}: " if difference.place else ""
-        message = place + difference.what
-        raise Mismatch(f"{message[0].upper()}{message[1:]}.", actual, expected, rule)
+        raise Mismatch(difference, actual, expected, rule)
 
 
 def is_identical(actual: object, expected: object) -> bool:
@@ -61,10 +65,15 @@ def is_identical(actual: object, expected: object) -> bool:
 @dataclass(frozen=True)
 class _Difference:
     what: str
+    without_expected: str = ""  # what to say instead, if `what` gives an expected value away
     place: tuple[str, ...] = ()
 
     def at(self, place: str) -> "_Difference":
-        return _Difference(self.what, (place, *self.place))
+        return replace(self, place=(place, *self.place))
+
+    def sentence(self, what: str) -> str:
+        text = f"at {', '.join(self.place)}: {what}" if self.place else what
+        return f"{text[0].upper()}{text[1:]}."
 
 
 @dataclass(frozen=True)
@@ -80,6 +89,13 @@ class _Comparison:
             return _Difference(f"got {kind_of(actual)} that cannot be compared ({error})")
 
     def of(self, actual: Any, expected: Any) -> _Difference | None:
+        if isinstance(expected, ObjectRef):  # in an argument that is compared with its echo
+            return None
+        actual, expected = comparable(actual), comparable(expected)
+        if link_of(actual) or link_of(expected):
+            return None if actual is expected else _wrong_type(actual, expected)
+        if is_sparse(actual) or is_sparse(expected):
+            return self.sparse(actual, expected)
         if isinstance(expected, np.ndarray) and not expected.ndim:
             expected = expected[()]
         if isinstance(expected, pd.DataFrame):
@@ -102,8 +118,8 @@ class _Comparison:
     def scalars(self, actual: Any, expected: Any) -> _Difference | None:
         if isinstance(actual, np.ndarray) and actual.size == 1:
             actual = actual.flat[0]
-        if isinstance(expected, ObjectRef):  # inside an argument; see `client._differs`
-            return None
+        if link_of(actual):
+            return _wrong_type(actual, expected)
         if _is_missing(actual) or _is_missing(expected):
             same = _is_missing(actual) and _is_missing(expected)
         elif _is_number(actual) and _is_number(expected):
@@ -114,7 +130,23 @@ class _Comparison:
             same = pd.api.types.is_scalar(actual) and bool(actual == expected)
         if same:
             return None
-        return _Difference(f"got {show_inline(actual)}, expected {show_inline(expected)}")
+        got = f"got {show_inline(actual)}"
+        return _Difference(f"{got}, expected {show_inline(expected)}", f"{got}, which is not right")
+
+    def sparse(self, actual: Any, expected: Any) -> _Difference | None:
+        """Large matrices are compared only where one of them has an entry."""
+        if not isinstance(actual, _SEQUENCES) and not is_sparse(actual):
+            return _wrong_type(actual, expected)
+        if (got := np.shape(actual)) != (wanted := np.shape(expected)):
+            return _Difference(f"got shape {got}, expected shape {wanted}")
+        if not (is_sparse(actual) and is_sparse(expected) and self.ordered):
+            return self.of(*(x.toarray() if is_sparse(x) else x for x in (actual, expected)))
+        rows, columns = (actual != expected).nonzero()
+        actual, expected = actual.tocsr(), expected.tocsr()
+        for place in zip(rows, columns, strict=True):
+            if difference := self.scalars(actual[place], expected[place]):
+                return difference.at("row {}, column {}".format(*place))
+        return None
 
     def numbers(self, actual: Any, expected: Any) -> bool:
         if isinstance(actual, Integral) and isinstance(expected, Integral):
@@ -190,7 +222,10 @@ class _Comparison:
         for item in sorted(expected, key=_rough_order):
             partners = (n for n in reversed(range(len(spare))) if not self.inner(spare[n], item))
             if (partner := next(partners, None)) is None:
-                return _Difference(f"{noun}{show_inline(item)} is missing")
+                vague = (
+                    "" if noun == _COLUMN else f"one of {noun.strip() or 'the item'}s is missing"
+                )
+                return _Difference(f"{noun}{show_inline(item)} is missing", vague)
             del spare[partner]
         return _Difference(f"{noun}{show_inline(spare[-1])} should not be there") if spare else None
 
@@ -205,7 +240,7 @@ class _Comparison:
         if not isinstance(actual, pd.DataFrame):
             return _wrong_type(actual, expected)
         names = list(expected.columns)
-        if difference := self.matching(list(actual.columns), names, "the column "):
+        if difference := self.matching(list(actual.columns), names, _COLUMN):
             return difference
         if not self.ordered:
             return self.rows(
@@ -218,7 +253,7 @@ class _Comparison:
         for (_, got), (name, wanted) in zip(actual.items(), expected.items(), strict=True):
             if difference := self.arrays(got.to_numpy(), wanted.to_numpy(), expected.index):
                 row, *deeper = difference.place
-                return _Difference(difference.what, (row, f"column {show_inline(name)}", *deeper))
+                return replace(difference, place=(row, f"column {show_inline(name)}", *deeper))
         return None
 
     def labels(self, actual: Any, expected: Any, noun: str) -> _Difference | None:

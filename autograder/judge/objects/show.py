@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autograder.judge.objects.proxy import Proxy
+from autograder.judge.objects.link import link_of
+from autograder.judge.objects.proxy import describe
 from autograder.results import printable
 
 _KINDS: dict[Any, str] = {
@@ -31,6 +32,8 @@ class _Repr(reprlib.Repr):
         self.maxstring = self.maxother = 400
 
     def repr1(self, value: Any, level: int) -> str:
+        if link_of(value):
+            return describe(value)
         if isinstance(value, np.number | np.bool_ | np.str_) and value.dtype.kind != "m":
             value = value.item()
         if isinstance(value, float):  # without the noise in its last digits
@@ -61,7 +64,7 @@ def show_inline(value: object) -> str:
 
 def kind_of(value: object) -> str:
     for kind, words in _KINDS.items():
-        if isinstance(value, kind):
+        if issubclass(type(value), kind):
             return words
-    name = value._remote.type_name if isinstance(value, Proxy) else type(value).__name__
+    name = type(value).__name__
     return printable(f"{'an' if name[:1].lower() in 'aeiou' else 'a'} {name}", 100)

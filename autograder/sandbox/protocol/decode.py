@@ -1,4 +1,4 @@
-"""Messages to values, on the trusted side. Every byte may be hostile.
+"""Turns messages into values, on the trusted side. Every byte may be hostile.
 
 Only the constructors in `_BUILDERS` can be reached, and a message cannot describe a value that
 takes much more time or memory than its own size suggests.
@@ -7,7 +7,7 @@ takes much more time or memory than its own size suggests.
 import datetime as dt
 import json
 import math
-from collections import Counter, namedtuple
+from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -17,9 +17,9 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from autograder.sandbox.protocol import message
-from autograder.sandbox.protocol.encode import GAPS
-from autograder.sandbox.protocol.message import Malformed, Message, ObjectRef, TooLarge
+from autograder.sandbox.protocol import libraries, message
+from autograder.sandbox.protocol.encode import FACTORIES, GAPS
+from autograder.sandbox.protocol.message import Malformed, Message, ObjectRef, TooLarge, expect
 
 T = TypeVar("T")
 
@@ -29,7 +29,7 @@ _MAX_FIELDS = 10_000
 _CHEAP_TAGS = {"int", "plain", "tuple", "list", "dict", "set", "frozenset", "scalar", "complex"}
 _COSTLY_TAGS = {
     *("record", "frame", "series", "multiindex", "categorical", "extension", "zoned"),
-    *("masked", "texts"),
+    *("masked", "texts", "regular", *libraries.BUILDERS),
 }
 _MASKED = {"i": pd.arrays.IntegerArray, "f": pd.arrays.FloatingArray, "b": pd.arrays.BooleanArray}
 
@@ -70,10 +70,15 @@ class _Decoder:
                 return self.array(parts[0], ())[()]
             case "texts":
                 return self.texts(*parts)
-            case "remote":
-                key, *names = parts
-                type_name, *parameters = (_a(str, name) for name in names)
-                return self.wrap(ObjectRef(_a(int, key), type_name, tuple(parameters)))
+            case "object":
+                key, class_key = (expect(int, part) for part in parts[:2])
+                name, lineage, specials, *parameters = (expect(str, part) for part in parts[2:])
+                ref = ObjectRef(key, name, tuple(parameters), class_key, lineage, specials)
+                return self.wrap(ref)
+            case "sparse":  # an empty row or column takes memory, and no bytes in the message
+                self.budget -= sum(abs(expect(int, side)) for side in expect(tuple, parts[0]))
+                if self.budget < 0:
+                    raise TooLarge("it has too many rows and columns")
             case "range" | "rangeindex":
                 self.range_budget -= len(range(*parts[:3]))
                 if self.range_budget < 0:
@@ -95,7 +100,7 @@ class _Decoder:
         self, codes: np.ndarray, joined: np.ndarray, is_gap: np.ndarray, *gaps: object
     ) -> np.ndarray:
         """Rebuild a column of text. Each code is charged the length of the text it stands for."""
-        kinds = [_a(np.ndarray, each).dtype.kind for each in (codes, joined, is_gap)]
+        kinds = [expect(np.ndarray, each).dtype.kind for each in (codes, joined, is_gap)]
         if kinds != ["u", "u", "b"] or not codes.ndim or is_gap.sum() != len(gaps):
             raise Malformed("not a column of text")
         self.budget -= max(codes.size, is_gap.size)
@@ -108,18 +113,12 @@ class _Decoder:
         if self.text_budget < 0:
             raise TooLarge("it holds too much text")
         distinct = _objects((len(pieces),), pieces)
-        distinct[is_gap] = [_a(GAPS, gap) for gap in gaps]
+        distinct[is_gap] = [expect(GAPS, gap) for gap in gaps]
         return distinct.take(codes)
 
 
-def _a(kind: type[T] | tuple[type[T], ...], value: object) -> T:
-    if not isinstance(value, kind):
-        raise Malformed(f"{type(value).__name__} is out of place")
-    return value
-
-
 def _size(shape: tuple[int, ...]) -> int:
-    if len(_a(tuple, shape)) > 32 or any(_a(int, length) < 0 for length in shape):
+    if len(expect(tuple, shape)) > 32 or any(expect(int, length) < 0 for length in shape):
         raise Malformed("not a shape")
     size = math.prod(shape)
     if not size and math.prod(length or 1 for length in shape) > message.MAX_VALUES:
@@ -134,7 +133,7 @@ def _integer(digits: str) -> int:
 
 
 def _decimal(digits: str) -> Decimal:
-    number = Decimal(_a(str, digits))
+    number = Decimal(expect(str, digits))
     if len(digits) > _MAX_DIGITS or abs(number.adjusted()) > _MAX_DIGITS:
         raise TooLarge("it has too many digits")
     return Decimal("NaN") if number.is_snan() else number
@@ -148,10 +147,10 @@ def _keys(keys: Sequence[T]) -> Sequence[T]:
 
 
 def _record(name: str, fields: list[str], *values: object) -> tuple[object, ...]:
-    if len(_a(list, fields)) > _MAX_FIELDS:
+    if len(expect(list, fields)) > _MAX_FIELDS:
         raise TooLarge("it has too many fields")
     make: Any = namedtuple  # its class is made at run time, which mypy cannot follow
-    record: tuple[object, ...] = make(_a(str, name), fields, rename=True)(*values)
+    record: tuple[object, ...] = make(expect(str, name), fields, rename=True)(*values)
     return record
 
 
@@ -166,7 +165,7 @@ def _zone(zone: str | dt.timedelta) -> dt.tzinfo:
 
 
 def _timestamp(utc: np.datetime64, zone: str | dt.timedelta | None) -> Any:
-    moment = pd.Timestamp(_a(np.datetime64, utc))
+    moment = pd.Timestamp(expect(np.datetime64, utc))
     return moment if zone is None else moment.tz_localize("UTC").tz_convert(_zone(zone))
 
 
@@ -175,7 +174,7 @@ def _zoned(utc: np.ndarray, zone: str | dt.timedelta) -> Any:
 
 
 def _column(values: Any) -> Any:
-    if _a((np.ndarray, pd.api.extensions.ExtensionArray), values).ndim != 1:
+    if expect((np.ndarray, pd.api.extensions.ExtensionArray), values).ndim != 1:
         raise Malformed("a column has one dimension")
     return values
 
@@ -189,21 +188,21 @@ def _extension(values: np.ndarray, dtype: str | None) -> Any:
 
 
 def _masked(values: np.ndarray, mask: np.ndarray) -> Any:
-    if not _a(np.ndarray, _column(values)).dtype.isnative or values.itemsize > 8:
+    if not expect(np.ndarray, _column(values)).dtype.isnative or values.itemsize > 8:
         raise Malformed("unknown dtype")
     return _MASKED[values.dtype.kind.replace("u", "i")](values, mask)
 
 
 def _series(index: Any, values: Any, name: Any = None) -> Any:
     dtype = _column(values).dtype  # or pandas would guess a new one for objects
-    return pd.Series(values, index=_a(pd.Index, index), dtype=dtype, name=name, copy=False)
+    return pd.Series(values, index=expect(pd.Index, index), dtype=dtype, name=name, copy=False)
 
 
 def _frame(index: Any, labels: Any, *columns: Any) -> Any:
-    rows = pd.RangeIndex(len(_a(pd.Index, index)))
+    rows = pd.RangeIndex(len(expect(pd.Index, index)))
     typed = [_series(rows, each) if _column(each).dtype == object else each for each in columns]
     frame = pd.DataFrame(dict(enumerate(typed)), index=rows, copy=False)
-    frame.index, frame.columns = index, _a(pd.Index, labels)
+    frame.index, frame.columns = index, expect(pd.Index, labels)
     return frame
 
 
@@ -211,20 +210,48 @@ def _index(values: Any, name: Any) -> Any:
     return pd.Index(values, dtype=_column(values).dtype, name=name, tupleize_cols=False)
 
 
+def _regular(index: Any, frequency: str) -> Any:
+    if not message.FREQUENCY.fullmatch(frequency):
+        raise Malformed("unknown frequency")
+    return pd.DatetimeIndex(expect(pd.DatetimeIndex, index), freq=frequency)
+
+
+def _dtype(name: str) -> np.dtype:
+    if name != "|O" and not message.RAW_DTYPE.fullmatch(name):
+        raise Malformed("unknown dtype")
+    return np.dtype(name)
+
+
+def _defaultdict(factory: Any, items: dict[Any, Any]) -> dict[Any, Any]:
+    """The factory is a built-in type's name, or the proxy for a function."""
+    factory = FACTORIES[factory] if isinstance(factory, str) else factory
+    return defaultdict(factory if callable(factory) else None, expect(dict, items))
+
+
 _BUILDERS: dict[str, Callable[..., object]] = {
+    **libraries.BUILDERS,
     "plain": lambda value: value,
     "int": _integer,
-    "complex": lambda real, imaginary: complex(_a(float, real), _a(float, imaginary)),
-    "fraction": lambda top, bottom: Fraction(_a(int, top), _a(int, bottom)),
+    "complex": lambda real, imaginary: complex(expect(float, real), expect(float, imaginary)),
+    "fraction": lambda top, bottom: Fraction(expect(int, top), expect(int, bottom)),
     "decimal": _decimal,
-    "bytes": lambda array: _a(np.ndarray, array).view(np.uint8).tobytes(),
+    "bytes": lambda array: expect(np.ndarray, array).view(np.uint8).tobytes(),
+    "bytearray": lambda content: bytearray(expect(bytes, content)),
+    "deque": lambda values, longest: deque(expect(list, values), longest),
+    "counter": lambda counts: Counter(expect(dict, counts)),
+    "ordereddict": lambda items: OrderedDict(expect(dict, items)),
+    "defaultdict": _defaultdict,
+    "dtype": _dtype,
+    "regular": _regular,
     "ellipsis": lambda: ...,
     "tuple": lambda *values: values,
     "record": _record,
     "list": lambda *values: list(values),
     "set": lambda *keys: set(_keys(keys)),
     "frozenset": lambda *keys: frozenset(_keys(keys)),
-    "dict": lambda keys, values: dict(zip(_keys(_a(list, keys)), _a(list, values), strict=True)),
+    "dict": lambda keys, values: dict(
+        zip(_keys(expect(list, keys)), expect(list, values), strict=True)
+    ),
     "range": range,
     "objects": lambda shape, *values: _objects(shape, values),
     "datetime": lambda text, fold: dt.datetime.fromisoformat(text).replace(fold=fold),
@@ -234,19 +261,21 @@ _BUILDERS: dict[str, Callable[..., object]] = {
     "na": lambda: pd.NA,
     "nat": lambda: pd.NaT,
     "timestamp": _timestamp,
-    "pd.timedelta": lambda span: pd.Timedelta(_a(np.timedelta64, span)),
-    "period": lambda ordinal, unit: pd.Period(ordinal=_a(int, ordinal), freq=_a(str, unit)[:16]),
+    "pd.timedelta": lambda span: pd.Timedelta(expect(np.timedelta64, span)),
+    "period": lambda ordinal, unit: pd.Period(
+        ordinal=expect(int, ordinal), freq=expect(str, unit)[:16]
+    ),
     "interval": pd.Interval,
     "zoned": _zoned,
     "extension": _extension,
     "masked": _masked,
     "categorical": lambda codes, categories, ordered: pd.Categorical.from_codes(
-        _column(codes), _a(pd.Index, categories), _a(bool, ordered)
+        _column(codes), expect(pd.Index, categories), expect(bool, ordered)
     ),
     "index": _index,
     "rangeindex": lambda start, stop, step, name: pd.RangeIndex(start, stop, step, name=name),
     "multiindex": lambda *levels: pd.MultiIndex.from_arrays(
-        [_a(pd.Index, each) for each in levels]
+        [expect(pd.Index, each) for each in levels]
     ),
     "series": _series,
     "frame": _frame,

@@ -1,8 +1,12 @@
-"""Values to messages. A subclass crosses as its plain base type, without its own `__eq__`."""
+"""Turns values into messages. A subclass crosses as its base type, without its own `__eq__`."""
 
+import contextlib
 import datetime as dt
+import hashlib
 import json
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, ItemsView, Iterable, KeysView, ValuesView
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from itertools import repeat
@@ -11,19 +15,47 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autograder.sandbox.protocol import message
+from autograder.sandbox.protocol import libraries, message
 from autograder.sandbox.protocol.message import ObjectRef, TooLarge
 
 GAPS: tuple[type, ...] = type(None), float, type(pd.NA)  # that a column of text may have
+FACTORIES = {kind.__name__: kind for kind in (int, float, str, list, set, dict)}  # of a defaultdict
 
 _PLAIN = {type(None), bool, float, str}
 _LONG = 1000  # a shorter column is quicker value by value
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
-def encode(value: object, keep: Callable[[object], ObjectRef]) -> tuple[bytes, list[memoryview]]:
-    """The tree and the blob's pieces. `keep` is handed each object that is not data."""
-    encoder = _Encoder(keep)
+@dataclass(frozen=True)
+class ByReference:
+    """Marks a value that is to stay in its process, although it is data."""
+
+    value: object
+    only_if_too_large: bool = False
+
+
+def fingerprint(value: object, is_proxy: Callable[[object], object] | None = None) -> bytes:
+    """A digest of the data in `value`, or b"" if it is too large to encode."""
+    try:
+        tree, buffers = encode(value, lambda _: ObjectRef(0, ""), is_proxy)
+    except TooLarge:
+        return b""
+    digest = hashlib.sha1(tree, usedforsecurity=False)
+    for buffer in buffers:
+        digest.update(buffer)
+    return digest.digest()
+
+
+def encode(
+    value: object,
+    keep: Callable[[object], ObjectRef],
+    is_proxy: Callable[[object], object] | None = None,
+) -> tuple[bytes, list[memoryview]]:
+    """Return the tree and the blob's pieces. `keep` is handed each object that is not data.
+
+    The judge gives `is_proxy`, since a proxy passes for an instance of its object's classes.
+    """
+    encoder = _Encoder(keep, is_proxy)
     tree = _to_json(encoder.value(value)).encode()
     if len(tree) > message.MAX_TREE_BYTES or encoder.blob_size > message.MAX_BLOB_BYTES:
         raise TooLarge("it takes too many bytes")
@@ -31,8 +63,10 @@ def encode(value: object, keep: Callable[[object], ObjectRef]) -> tuple[bytes, l
 
 
 class _Encoder:
-    def __init__(self, keep: Callable[[object], ObjectRef]) -> None:
-        self.keep = keep
+    def __init__(
+        self, keep: Callable[[object], ObjectRef], is_proxy: Callable[[object], object] | None
+    ) -> None:
+        self.keep, self.is_proxy = keep, is_proxy
         self.buffers: list[memoryview] = []
         self.blob_size = 0
         self.count = 0
@@ -47,12 +81,32 @@ class _Encoder:
         self.depth += 1
         if self.depth > message.MAX_DEPTH:
             raise TooLarge("it is nested too deeply, or contains itself")
-        tree = self.builtin(value) or self.numpy(value) or self.time(value) or self.pandas(value)
-        if tree is None:
-            remote = self.keep(value)
-            tree = ["remote", remote.key, remote.type_name, *remote.parameters]
+        tree = self.marked(value) if type(value) is ByReference else self.data(value)
+        tree = tree or self.reference(value)
         self.depth -= 1
         return tree
+
+    def data(self, value: Any) -> list[Any] | None:
+        if (self.is_proxy and self.is_proxy(value)) or _is_notebooks_container(value):
+            return None
+        if parts := libraries.take_apart(value):
+            return self.node(*parts)
+        return self.builtin(value) or self.numpy(value) or self.time(value) or self.pandas(value)
+
+    def reference(self, value: object) -> list[Any]:
+        ref = self.keep(value)
+        described = ref.type_name, ref.lineage, ref.specials, *ref.parameters
+        return ["object", ref.key, ref.class_key, *described]
+
+    def marked(self, mark: ByReference) -> list[Any]:
+        before = list(self.buffers), self.blob_size, self.count, self.depth
+        if mark.only_if_too_large:
+            with contextlib.suppress(TooLarge):
+                tree = self.node("plain", [mark.value])
+                if self.blob_size <= message.MAX_BLOB_BYTES:
+                    return tree
+        self.buffers, self.blob_size, self.count, self.depth = before
+        return self.reference(mark.value)
 
     def node(self, tag: str, parts: Iterable[object]) -> list[Any]:
         return [tag, *map(self.value, parts)]
@@ -73,8 +127,19 @@ class _Encoder:
                 return self.node("fraction", value.as_integer_ratio())
             case Decimal():
                 return ["decimal", str(value)]
-            case bytes() | bytearray():
+            case bytes():
                 return self.node("bytes", [np.frombuffer(value, np.uint8)])
+            case bytearray():
+                return self.node("bytearray", [bytes(value)])
+            case deque():
+                return self.node("deque", (list(value), value.maxlen))
+            case Counter() | OrderedDict():
+                tag = "counter" if isinstance(value, Counter) else "ordereddict"
+                return self.node(tag, [dict(value.items())])
+            case defaultdict():
+                factory = value.default_factory
+                name = next((n for n, kind in FACTORIES.items() if kind is factory), factory)
+                return self.node("defaultdict", (name, dict(value)))
             case tuple() if hasattr(value, "_fields"):
                 return self.node("record", (type(value).__name__, list(value._fields), *value))
             case tuple():
@@ -92,6 +157,9 @@ class _Encoder:
         return ["ellipsis"] if value is ... else None
 
     def numpy(self, value: Any) -> list[Any] | None:
+        if isinstance(value, np.dtype):
+            is_known = message.RAW_DTYPE.fullmatch(value.str) or value.kind == "O"
+            return ["dtype", value.str] if is_known else None
         if not isinstance(value, np.ndarray | np.generic) or hasattr(value, "mask"):
             return None
         array = np.asarray(value)
@@ -156,6 +224,8 @@ class _Encoder:
                 return self.node("rangeindex", (value.start, value.stop, value.step, value.name))
             case pd.MultiIndex():
                 return self.node("multiindex", map(value.get_level_values, range(value.nlevels)))
+            case pd.DatetimeIndex() if _has_plain_frequency(value):
+                return self.node("regular", (pd.DatetimeIndex(value, freq=None), value.freqstr))
             case pd.Index():
                 return self.node("index", (_column(value), value.name))
             case pd.Categorical():
@@ -172,6 +242,20 @@ class _Encoder:
             case pd.Interval():
                 return self.node("interval", (value.left, value.right, value.closed))
         return ["na"] if value is pd.NA else None
+
+
+def _is_notebooks_container(value: object) -> bool:
+    """Whether its class is the notebook's own, such as a `Stack(list)` with a `push` to test."""
+    if not isinstance(value, list | dict | set | deque):
+        return False
+    own = [kind for kind in type(value).__mro__ if kind.__module__ == "__main__"]
+    return any(not name.startswith("_") for kind in own for name in vars(kind))
+
+
+def _has_plain_frequency(index: Any) -> bool:
+    name = index.freqstr or ""
+    is_plain = message.FREQUENCY.fullmatch(name)
+    return bool(is_plain and pd.tseries.frequencies.to_offset(name) == index.freq)
 
 
 def _column(labelled: Any) -> Any:

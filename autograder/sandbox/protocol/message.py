@@ -4,7 +4,9 @@ import re
 import socket
 import struct
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 MAX_TREE_BYTES = 64 << 20
 MAX_BLOB_BYTES = 512 << 20
@@ -17,6 +19,7 @@ SEPARATOR = "\0"  # between the values in a column of text
 # The only dtypes that cross by name. Objects, records and anything pluggable are left out.
 RAW_DTYPE = re.compile(r"[<>|]([biufc]\d{1,2}|[SU][1-9]\d{0,5}|[mM]8(\[[a-zA-Z]{1,2}\])?)")
 PANDAS_DTYPE = re.compile(r"str|string|interval|period\[[\w-]{1,12}\]")
+FREQUENCY = re.compile(r"\d{0,4}(s|min|h|D|B|W|MS|ME|QS|QE|YS|YE)(-[A-Z]{3})?")
 
 _SIZES = struct.Struct("!QQ")
 
@@ -29,6 +32,18 @@ class TooLarge(Malformed):
     """The value is past one of the limits above."""
 
 
+def expect(kind: type[T] | tuple[type[T], ...], value: object) -> T:
+    """Return `value`, or raise `Malformed` if it is not of that kind."""
+    if not isinstance(value, kind):
+        raise Malformed(f"{type(value).__name__} is out of place")
+    return value
+
+
+def class_name(kind: type) -> str:
+    """The name by which a class is recognised in another process."""
+    return f"{kind.__module__}:{kind.__qualname__}".replace(" ", "_")
+
+
 @dataclass(frozen=True)
 class ObjectRef:
     """An object that is not data. It stays in its process, which knows it by `key`."""
@@ -36,6 +51,10 @@ class ObjectRef:
     key: int
     type_name: str
     parameters: tuple[str, ...] = ()  # if it is a function
+    # The rest describes its class or, if it is a class, itself.
+    class_key: int = 0
+    lineage: str = ""  # each class in the MRO as "module:name", with spaces between
+    specials: str = ""  # the special methods that it has, without their underscores
 
 
 class Message(NamedTuple):

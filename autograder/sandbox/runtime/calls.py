@@ -1,30 +1,15 @@
-"""What a test can do to the notebook: fetch a name, and use an object that stayed behind."""
+"""What a test can ask of the notebook: to begin, to look up a name, and to call a function."""
 
+import importlib
 import inspect
-import operator
 import pkgutil
-from collections.abc import Callable, Iterator
-from types import FunctionType
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from autograder.sandbox import limits
-from autograder.sandbox.protocol.message import ObjectRef
-from autograder.sandbox.runtime import randomness, stubs
+from autograder.sandbox.runtime import objects, randomness, stubs
 from autograder.sandbox.runtime.forbidden_calls import ForbiddenCallDetector
-
-_kept: list[object] = []
-
-
-def keep(value: object) -> ObjectRef:
-    _kept.append(value)
-    code = value.__code__ if type(value) is FunctionType else None
-    parameters = code.co_varnames[: code.co_argcount] if code else ()
-    return ObjectRef(len(_kept) - 1, type(value).__name__, parameters)
-
-
-def kept(key: int) -> object:
-    """What a handle in a request is unpickled by."""
-    return _kept[key]
 
 
 class Missing(Exception):
@@ -34,26 +19,35 @@ class Missing(Exception):
 class Calls:
     def __init__(self, namespace: dict[str, Any]) -> None:
         self.namespace = namespace
+        self.folder = Path()  # where the notebook started
+        self._test_files: list[Path] = []
         self._detector = ForbiddenCallDetector()
         self.operations: dict[str, Callable[..., object]] = {
             "begin": self._begin,
+            "files": self._set_files,
             "names": self._names,
             "name": self._name,
-            "call": self._call,
-            "call named": lambda name, arguments, keywords: namespace[name](*arguments, **keywords),
-            "attribute": getattr,
-            "item": operator.getitem,
-            "length": len,
-            "iterate": iter,
-            "next": self._next,
+            "call": self.call,
+            "call named": self._call_named,
             "locate": _locate,
         }
 
-    def _begin(self, forbidden: dict[tuple[str, str], str], withheld: int) -> None:
-        _kept.clear()
-        limits.withhold_memory(withheld)
+    def _begin(self, forbidden: dict[tuple[str, str], str], unused_memory: int) -> None:
+        """Start a pytest test."""
+        objects.forget_all()
+        limits.withhold_memory(unused_memory)
         self._detector.forbid(forbidden)
         randomness.reset()
+
+    def _set_files(self, files: dict[str, bytes]) -> None:
+        """Write the withheld files that a test needs, in place of the last test's."""
+        while self._test_files:
+            self._test_files.pop().unlink(missing_ok=True)
+        for name, content in files.items():
+            self._test_files.append(path := self.folder / name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        importlib.invalidate_caches()
 
     def _names(self) -> list[str]:
         names = [name for name, value in self.namespace.items() if not stubs.is_stub(value)]
@@ -66,18 +60,16 @@ class Calls:
             raise Missing(True)
         return self.namespace[name]
 
-    def _call(
-        self, function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any], echo: bool
+    def call(
+        self, function: Any, arguments: list[Any], keywords: dict[str, Any], echo: bool = False
     ) -> object:
+        """With `echo`, also return the arguments as the call left them."""
         with self._detector:
             value = function(*arguments, **keywords)
         return (value, [*arguments, *keywords.values()]) if echo else value
 
-    def _next(self, iterator: Iterator[object]) -> list[object]:
-        with self._detector:
-            for value in iterator:
-                return [value]
-        return []
+    def _call_named(self, name: str, arguments: list[Any], keywords: dict[str, Any]) -> object:
+        return self.namespace[name](*arguments, **keywords)
 
 
 def _locate(name: str) -> tuple[str, str]:

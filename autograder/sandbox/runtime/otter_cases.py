@@ -1,145 +1,130 @@
-"""Runs one of otter's test cases on the notebook's live objects.
+"""The notebook's side of otter's cases.
 
-A doctest's expected output stays with the judge: this side only says what each example printed.
+Most cases run in the judge. They get copies of the notebook's data, and since otter would have
+given them the data itself, a change to a copy or to its original is carried over to the other.
+The few cases that cannot run there are run here, and only say what they printed or raised.
 """
 
 import builtins
 import contextlib
 import inspect
-import io
-import math
 import pickle
 import pkgutil
+import random
 import sys
-import traceback
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Callable, MappingView
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from autograder.sandbox.runtime import stubs, tracebacks
-from autograder.sandbox.runtime.printed import Printed
-from autograder.sandbox.runtime.pristine import Pristine
+from autograder.sandbox.protocol import in_place
+from autograder.sandbox.protocol.encode import ByReference, fingerprint
+from autograder.sandbox.runtime import doctests, objects, print_options, stubs, tracebacks
+from autograder.sandbox.runtime.calls import Calls
 
-_PANDAS_OPTIONS = "precision", "float_format", "max_rows", "max_columns", "max_colwidth", "width"
-
-
-@dataclass(frozen=True)
-class Scope:
-    """What a case's names should stand for."""
-
-    words: set[str]  # every identifier in it
-    subjects: set[str]  # the student's
-    imports: dict[str, str]  # libraries, whatever the student has bound to these names
+_COPIED_AS = (
+    *(Counter, OrderedDict, defaultdict, deque, dict, list, set, tuple, str, int),
+    *(np.ndarray, pd.DataFrame, pd.Series),
+)
 
 
 class OtterCases:
-    def __init__(self, namespace: dict[str, Any]) -> None:
-        self.pristine = Pristine()
-        self.namespace = namespace
-        self._numpy_options: Any = np.get_printoptions()
-        names = [f"display.{name}" for name in _PANDAS_OPTIONS]
-        self._pandas_options = [part for name in names for part in (name, pd.get_option(name))]
+    def __init__(self, calls: Calls) -> None:
+        self._calls = calls
+        self._attributes: set[str] = set()
+        self._fingerprints: dict[int, bytes] = {}  # of the data that the judge has copies of
         self.operations: dict[str, Callable[..., object]] = {
+            "begin case": self._begin,
+            "variables": self._variables,
+            "synced call": self._synced_call,
             "doctest": self._doctest,
             "function": self._function,
-            "unwritten": self._unwritten,
         }
 
-    def _globals(self, scope: Scope) -> dict[str, Any]:
-        names = dict(self.namespace)
-        for name in (vars(builtins).keys() & names.keys()) - scope.subjects:
-            if not any(
-                names[name] is self.pristine.original(each, name) for each in (np, math)
-            ):  # `import *`
-                del names[name]
-        words = scope.words | {word for path in scope.imports.values() for word in path.split(".")}
-        self.pristine.restore(words, map(names.get, scope.words))
-        for name, path in scope.imports.items():
-            if not _is_library(names.get(name)):  # `import babypandas as pd` is no cheat
-                with contextlib.suppress(ImportError, AttributeError):
-                    names[name] = pkgutil.resolve_name(path)
-        for name in scope.subjects & names.keys():
-            if _equals_anything(names[name]):
-                raise TypeError(f"`{name}` claims to be equal to anything")
-        return names
+    def _begin(
+        self, subjects: list[str], libraries: dict[str, list[str]], attributes: set[str]
+    ) -> dict[str, object]:
+        """Start a case, and say how the notebook stands.
 
-    def _unwritten(self, names: list[str]) -> dict[str, bool]:
-        """Those that have no answer, and whether each is at least there as a stub."""
-        found = self.namespace
-        return {name: name in found for name in names if stubs.is_stub(found.get(name, ...))}
+        `libraries` has the things that each name may stand for, and `attributes` are the
+        attribute names in the case.
+        """
+        objects.forget_all()
+        self._fingerprints.clear()
+        self._attributes, found = attributes, self._calls.namespace
+        unwritten = [name for name in subjects if stubs.is_stub(found.get(name, ...))]
+        return {
+            "unwritten": {name: name in found for name in unwritten},
+            "chosen": [
+                path
+                for name, paths in libraries.items()
+                for path in paths
+                if name in found and found[name] is _if_imported(path)
+            ],
+            "options": print_options.changed(),
+        }
 
-    def _function(self, scope: Scope, pickled: bytes) -> bool:
-        names = self._globals(scope)
-        function = _Unpickler(pickled, self.pristine).load()
-        self.pristine.restore(scope.words, function.__globals__.values())
+    def _variables(self, names: list[str]) -> dict[str, object]:
+        found = self._calls.namespace
+        return {name: self._export(found[name]) for name in names if name in found}
+
+    def _export(self, value: object) -> tuple[object, int | None]:
+        """The value, and its key if it is data that can change."""
+        if self._loses_something(value):
+            return ByReference(value), None
+        key = objects.key_of(value) if in_place.is_mutable(value) else None
+        return ByReference(value, only_if_too_large=True), key
+
+    def _loses_something(self, value: object) -> bool:
+        """Whether a copy, which is of a base type, would lack an attribute that the case uses."""
+        base = next((kind for kind in _COPIED_AS if issubclass(type(value), kind)), None)
+        if base is None or base is type(value):
+            return isinstance(value, MappingView)
+        extra = self._attributes.difference(dir(base), getattr(value, "_fields", ()))
+        return any(hasattr(value, name) for name in extra)
+
+    def _synced_call(
+        self, changes: dict[int, object], copied: list[int], generators: dict[str, Any], *call: Any
+    ) -> object:
+        """Take in the case's changes, make the call, and return its value and its changes."""
+        for key, value in changes.items():
+            in_place.overwrite(objects.kept(key), value)
+        for name, state in generators.items():
+            (np.random.set_state if name == "numpy" else random.setstate)(state)
+        for key in changes.keys() | (set(copied) - self._fingerprints.keys()):
+            self._fingerprints[key] = fingerprint(objects.kept(key))
+        value = self._calls.call(*call)
+        now = {key: fingerprint(objects.kept(key)) for key in copied}
+        changed = {key: objects.kept(key) for key in now if now[key] != self._fingerprints[key]}
+        self._fingerprints |= now
+        return self._export(value), changed
+
+    def _globals(self, own: set[str], imports: dict[str, str]) -> dict[str, Any]:
+        """The notebook's names, but for built-ins that are not its `own`, and libraries."""
+        names = {
+            name: value
+            for name, value in self._calls.namespace.items()
+            if name in own or name not in vars(builtins)
+        }
+        for name, path in imports.items():
+            with contextlib.suppress(ImportError, AttributeError):
+                names[name] = pkgutil.resolve_name(path)
+        return names | {"__builtins__": dict(vars(builtins)), "__name__": "__main__"}
+
+    def _function(self, own: set[str], imports: dict[str, str], pickled: bytes) -> bool:
+        names, function = self._globals(own, imports), pickle.loads(pickled)
         parameters = inspect.signature(function).parameters
         outcome = function(**{p: names if p == "env" else names.get(p) for p in parameters})
         return outcome is not False and outcome is not np.False_
 
-    def _doctest(self, scope: Scope, examples: list[str]) -> list[object]:
-        names = self._globals(scope)
-        return [self._example(source, names) for source in examples]
-
-    def _example(self, source: str, names: dict[str, Any]) -> dict[str, object]:
-        """Its output as otter would see it, less the student's prints, and with default options."""
-        whole, own, plain = Printed(), io.StringIO(), io.StringIO()
-
-        def own_print(*values: object, file: Any = None, **options: Any) -> None:
-            for target in [file] if file else [whole, own, plain]:
-                print(*values, file=target, **options)
-
-        def display(value: object) -> None:
-            if value is not None:
-                names["_"] = value
-                whole.write(text := f"{value!r}\n")
-                own.write(text)
-                plain.write(self._with_default_options(value) or text)
-
-        names["print"] = own_print
-        error, last_line, hook = None, "", sys.displayhook
-        sys.displayhook = display
-        try:
-            with contextlib.redirect_stdout(whole):
-                exec(compile(source, "<test>", "single"), names)
-        except MemoryError:
-            raise
-        except BaseException as raised:
-            error = tracebacks.describe(raised)
-            last_line = traceback.format_exception_only(raised)[-1]
-        finally:
-            sys.displayhook = hook
-        outputs = [whole.take(), own.getvalue(), plain.getvalue()]
-        return {"outputs": outputs, "error": error, "last_line": last_line}
-
-    def _with_default_options(self, value: object) -> str | None:
-        is_table = isinstance(value, pd.DataFrame | pd.Series)
-        if not is_table and np.get_printoptions() == self._numpy_options:
-            return None
-        options = {k: v for k, v in self._numpy_options.items() if k != "override_repr"}
-        with np.printoptions(**options), pd.option_context(*self._pandas_options):
-            return f"{value!r}\n"
+    def _doctest(self, own: set[str], imports: dict[str, str], sources: list[str]) -> list[object]:
+        names = self._globals(own, imports)
+        results = [doctests.run_example(source, names) for source in sources]
+        return [(outputs, error and tracebacks.describe(error)) for outputs, error in results]
 
 
-class _Unpickler(pickle.Unpickler):
-    def __init__(self, content: bytes, pristine: Pristine) -> None:
-        super().__init__(io.BytesIO(content))
-        self._pristine = pristine
-
-    def find_class(self, module: str, name: str) -> Any:
-        self._pristine.restore({name}, [sys.modules.get(module)])
-        return super().find_class(module, name)
-
-
-def _is_library(value: object) -> bool:
-    return inspect.ismodule(value) and "-packages" in str(getattr(value.__spec__, "origin", ""))
-
-
-def _equals_anything(value: object) -> bool:
-    if type(value).__module__.partition(".")[0] in ("builtins", "numpy", "pandas"):
-        return False
-    with contextlib.suppress(Exception):
-        return (value == object()) is True
-    return False
+def _if_imported(path: str) -> object:
+    is_imported = path.partition(".")[0] in sys.modules
+    return pkgutil.resolve_name(path) if is_imported else object()

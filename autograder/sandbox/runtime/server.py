@@ -3,6 +3,7 @@
 A request is a pickled `(operation, *arguments)`. A reply is `(outcome, value, printed, notes)`.
 """
 
+import contextlib
 import inspect
 import os
 import pickle
@@ -14,7 +15,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from autograder.notebook import Cell
 from autograder.sandbox import forkserver
@@ -30,7 +31,8 @@ from autograder.sandbox.runtime import (
     snapshot,
     tracebacks,
 )
-from autograder.sandbox.runtime.calls import Calls, Missing, keep
+from autograder.sandbox.runtime.calls import Calls, Missing
+from autograder.sandbox.runtime.objects import keep
 from autograder.sandbox.runtime.otter_cases import OtterCases
 from autograder.sandbox.runtime.printed import Printed
 from autograder.sandbox.runtime.shell import Shell
@@ -44,7 +46,7 @@ class Server:
     def __init__(self) -> None:
         self._shell = Shell.create()
         self._calls = Calls(self._shell.user_ns)
-        self.otter_cases = OtterCases(self._shell.user_ns)
+        self._otter_cases = OtterCases(self._calls)
         self._printed = Printed()
         self._steps: list[cells.Step] = []
         self._copies: list[int] = []
@@ -61,12 +63,13 @@ class Server:
             "copy": self._copy,
             "snapshot": self._snapshot,
             "recall": self._recall,
+            "remove": _remove,
             "draw": self._shell.figures.start_drawing,
             "figures": lambda: self._shell.figures.drawn,
             "imported": self._imported,
             "define": self._shell.run_cell,
             **self._calls.operations,
-            **self.otter_cases.operations,
+            **self._otter_cases.operations,
         }
 
     def serve(self, channel: socket.socket, scratch: Path) -> None:
@@ -80,7 +83,7 @@ class Server:
         sys.path += ["", os.getcwd()]
         sys.argv = ["ipykernel_launcher.py"]
         sys.stdout, sys.stderr = self._printed, Printed()
-        # Or a student's own fork would hold the line open, and could answer on it.
+        # Or a student's own fork would hold the socket open, and could answer on it.
         os.register_at_fork(after_in_child=lambda: self._channel.close())
         self._answer_for_ever()
 
@@ -94,7 +97,8 @@ class Server:
             message.send(self._channel, *reply)
 
     def _reply(self, request: bytearray) -> tuple[bytes, list[memoryview]]:
-        value: object
+        value: Any
+        operation = ""
         try:
             operation, *arguments = pickle.loads(request)
             outcome, value = "value", self._operations[operation](*arguments)
@@ -105,6 +109,8 @@ class Server:
         except BaseException as error:
             io_shims.note_error(error)
             outcome, value = "raised", tracebacks.describe(error)
+            if operation != "step" and type(error).__module__ != "builtins":
+                value["instance"] = error  # a test may read its attributes
         asides = self._printed.take(), notes.take()
         try:
             return encode((outcome, value, *asides), keep)
@@ -115,6 +121,7 @@ class Server:
         self, code: list[Cell], shipped: list[str], substitutes: Iterable[str]
     ) -> list[tuple[int, int, bool, list[str]]]:
         io_shims.ship(shipped)
+        self._calls.folder = Path.cwd()
         self._substitutes = {name: partial(self._ask_judge, name) for name in substitutes}
         randomness.reset()
         self._steps = cells.plan(code)
@@ -146,7 +153,7 @@ class Server:
         return answer
 
     def _snapshot(self, question: str, names: list[str]) -> bool:
-        """Whether one could be taken."""
+        """Set these variables aside for a question. Return False if they are not plain data."""
         namespace = self._shell.user_ns
         variables = {name: namespace[name] for name in names if name in namespace}
         if is_plain := snapshot.is_plain(variables):
@@ -155,23 +162,30 @@ class Server:
 
     def _recall(self, question: str) -> None:
         """From now on tests see this snapshot, and nothing else of the notebook."""
-        self._calls.namespace = self.otter_cases.namespace = self._snapshots[question].restore()
+        self._calls.namespace = self._snapshots[question].restore()
 
     def _copy(self) -> None:
         """Fork a copy that serves the socket enclosed with the request."""
-        _, [line], _, _ = socket.recv_fds(self._channel, 1, 1)
+        _, [descriptor], _, _ = socket.recv_fds(self._channel, 1, 1)
         self._copies = [pid for pid in self._copies if not _has_ended(pid)]
         if pid := randomness.fork_exactly():
             self._copies.append(pid)
-            os.close(line)
+            os.close(descriptor)
             return
         try:
-            self._channel = socket.socket(fileno=line)
+            self._channel = socket.socket(fileno=descriptor)
             self._channel.set_inheritable(False)
             self._channel.setblocking(True)  # whatever default the notebook has set
             self._answer_for_ever()
         finally:
             os._exit(0)
+
+
+def _remove(paths: list[str]) -> None:
+    """Delete what earlier tests made. The judge does not, as a link could lead it elsewhere."""
+    for path in sorted(paths, reverse=True):
+        with contextlib.suppress(OSError):
+            (os.rmdir if os.path.isdir(path) and not os.path.islink(path) else os.unlink)(path)
 
 
 def _has_ended(pid: int) -> bool:

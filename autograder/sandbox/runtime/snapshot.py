@@ -7,11 +7,12 @@ change, so to such a test it is the same as a copy of the whole process.
 import copy
 import math
 import sys
-import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from autograder.sandbox.runtime import print_options
 
 _MAX_BYTES = 1 << 20  # or snapshots would use up memory that is the notebook's
 _LIBRARIES = {id(module): module for module in (math, np, pd)}
@@ -19,29 +20,21 @@ _ATOMS: set[type] = {type(None), type(...), bool, int, float, complex, str, byte
 _ATOMS |= set(np.sctypeDict.values()) - {np.void, np.object_}
 _CONTAINERS = list, tuple, dict
 _TABLES = pd.Series, pd.DataFrame
-_PANDAS_OPTIONS: dict[str, Any] = pd._config.config._global_config
 
 
 class Snapshot:
-    """With the settings that decide how data is shown, and whether a warning is an error."""
+    """Copies of some variables, and the options that decide how data is printed."""
 
     def __init__(self, variables: dict[str, Any]) -> None:
         self._variables = copy.deepcopy(variables, copies := dict[int, Any](_LIBRARIES))
         for table in [each for each in copies.values() if type(each) in _TABLES]:
             for name, labels in zip(("index", "columns"), table.axes, strict=False):
                 setattr(table, name, labels.copy(deep=True))  # pandas would share them
-        self._printing: Any = np.get_printoptions()
-        self._errors = np.geterr()
-        self._pandas = copy.deepcopy(_PANDAS_OPTIONS)
-        self._filters = list(warnings.filters)
+        self._options = print_options.current()
 
     def restore(self) -> dict[str, Any]:
-        """Put the settings back, and return the variables."""
-        np.set_printoptions(**self._printing)
-        np.seterr(**self._errors)
-        _PANDAS_OPTIONS.update(self._pandas)
-        warnings.resetwarnings()
-        warnings.filters[:] = self._filters  # type: ignore[index]
+        """Put the options back, and return the variables."""
+        print_options.apply(self._options)
         return self._variables
 
 

@@ -5,6 +5,7 @@ from subprocess import CalledProcessError
 
 from IPython.core.error import UsageError
 
+from autograder.sandbox.protocol.message import class_name
 from autograder.sandbox.runtime.cells import FILENAME
 from autograder.sandbox.runtime.shell import Exit
 
@@ -27,7 +28,7 @@ def describe(error: BaseException) -> dict[str, object]:
         if (cell := FILENAME.fullmatch(filename))
     ]
     return {
-        "types": [(kind.__module__, kind.__name__) for kind in type(error).__mro__],
+        "types": [class_name(kind) for kind in type(error).__mro__],
         "message": _message(error)[:2000],
         "frames": frames if len(frames) <= _MAX_FRAMES else frames[:1] + frames[1 - _MAX_FRAMES :],
         "undefined": error.name if isinstance(error, NameError) else None,

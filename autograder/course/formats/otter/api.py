@@ -38,6 +38,7 @@ class OtterCase:
     body: str | Callable[..., object]  # a doctest, or a function that raises if it fails
     success_message: str
     failure_message: str
+    file: str | bytes = ""  # the text of the test file, if the body is a function
 
 
 def assign(
@@ -136,6 +137,7 @@ def _read_test_file(name: str, content: bytes | str | dict[str, Any]) -> list[Ot
             getattr(case.body, "test_func", case.body),
             case.success_message or "",
             case.failure_message or "",
+            "" if isinstance(content, dict) else content,
         )
         for number, case in enumerate(file.test_cases, 1)
     ]

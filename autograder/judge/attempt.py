@@ -1,0 +1,27 @@
+"""One try of one test on one notebook, and how it went."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import pytest
+
+from autograder.judge.execution.notebook import NotebookExecution
+from autograder.judge.objects.clients import ReferenceClient, SubmissionClient
+
+
+@dataclass
+class TestAttempt:
+    execution: NotebookExecution
+    student: SubmissionClient
+    reference: ReferenceClient
+    variant: int = 0
+    passed: bool = False
+    error: BaseException | None = None
+    comparison: tuple[str, object, object] | None = None  # of a failed `assert`: operator, sides
+    reports: list[pytest.TestReport] = field(default_factory=list)
+    has_drawn: Callable[[], bool] = lambda: False  # whether the test has drawn random inputs yet
+
+    # The rest is for `feedback.disclosure`.
+    uses_withheld_files: bool = False
+    has_held_out_input: bool = False
+    follows_secret: bool = False  # whether the notebook had met a secret before this attempt

@@ -1,0 +1,162 @@
+"""Provides a notebook's state at each question, in a copy that the question's tests may spoil.
+
+There are three ways to it, and the cheapest that is faithful is taken:
+
+1. A snapshot, if the tests only look at plain data. The data is set aside as the notebook passes
+   the question. When it has ended, one process, the reader, answers from each snapshot in turn.
+2. A fork, made as the notebook passes the question, which sleeps until the notebook has ended.
+3. A new run up to the question, if the notebook had threads or a file has changed since.
+"""
+
+import contextlib
+
+from autograder.judge.execution.connection import Connection
+from autograder.judge.execution.notebook import NAMES, NotebookExecution
+from autograder.judge.execution.spec import ExecutionSpec
+from autograder.sandbox.client import Sandbox
+from autograder.sandbox.process import Died, Files, Process
+
+
+class QuestionStates:
+    def __init__(self, sandbox: Sandbox, spec: ExecutionSpec, questions: list[str]) -> None:
+        """Runs the notebook to its end."""
+        self.execution = NotebookExecution(sandbox, spec, copies=2 * len(questions))
+        self.has_seen_secret = spec.has_secret_files  # whether it could repeat one in its output
+        self._waiting = list(questions)
+        self._reads = dict(spec.reads)
+        self._may_fork = True
+        self._copies: dict[tuple[str, int], Connection] = {}  # by question and position
+        self._forks: dict[str, tuple[Connection, Files]] = {}
+        self._snapshots: set[str] = set()
+        self._reader: Connection | None = None
+        self._files_at_end: Files = {}
+        self._is_spent = False  # whether tests have been let into the original process
+        try:
+            self._original = self.execution.run(self)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self.execution.close()
+
+    def copy(self, question: str, *, at_end: bool = False) -> Connection:
+        """The copy that this question's tests share, or a new one if that has died."""
+        position = self.execution.end if at_end else self.execution.position(question)
+        key = question, position
+        if key not in self._copies or self._copies[key].process.closed:
+            self._copies[key] = self._kept(*key) or self.execution.run(stop=position)
+        return self._copies[key]
+
+    def finish(self, question: str) -> None:
+        """Throw away a question's copies."""
+        self._waiting.remove(question)
+        for key in [key for key in self._copies if key[0] == question]:
+            if (connection := self._copies.pop(key)) is not self._reader:
+                connection.channel.close()
+                if connection.channel is connection.process.channel:
+                    connection.process.close()
+
+    def drop_snapshot(self, question: str, missed: set[str]) -> bool:
+        """Stop using the question's snapshot if it lacks a name that a test has looked for."""
+        if question not in self._snapshots or missed <= self._reads[question]:
+            return False
+        self._snapshots.remove(question)
+        del self._reads[question]
+        self._copies.pop((question, self.execution.position(question)), None)
+        return True
+
+    def imported(self) -> list[str]:
+        """The modules that the notebook and its tests have imported. Never ask a submission.
+
+        Nothing is named while a thread runs: a module may need it, and no fork would have it.
+        """
+        names = []
+        for connection in (self._original, *self._copies.values()):
+            if not connection.process.has_threads_anywhere():
+                with contextlib.suppress(Died):
+                    names += connection.fetch(NAMES, "imported")
+        return names
+
+    def started(self) -> None:
+        self._forks, self._snapshots, self._reader, self._is_spent = {}, set(), None, False
+
+    def reached(self, question: str, connection: Connection) -> None:
+        if self._may_fork and question in self._waiting:
+            is_kept = self._take_snapshot(question, connection)
+            if not is_kept and (fork := _fork(connection)):
+                self._forks[question] = fork, connection.process.files()
+
+    def ended(self, connection: Connection) -> None:
+        for question in self._waiting:
+            if self._may_fork and self.execution.position(question) == self.execution.end:
+                self._take_snapshot(question, connection)
+        self._files_at_end = connection.process.files()
+
+    def takes_blame(self, process: Process) -> bool:
+        """Forks and snapshots hold memory that the notebook has freed, so stop making them."""
+        is_memory = process.monitor.breach == process.monitor.quota.out_of_memory
+        if not (is_memory and self._may_fork and (self._forks or self._snapshots)):
+            return False
+        self._may_fork = False
+        return True
+
+    def _take_snapshot(self, question: str, connection: Connection) -> bool:
+        names = self._reads.get(question)
+        if names and connection.ask("snapshot", question, sorted(names)).value is True:
+            self._snapshots.add(question)
+        return question in self._snapshots
+
+    def _kept(self, question: str, position: int) -> Connection | None:
+        """The snapshot or the fork for this position, if there is a faithful one."""
+        if not self._may_fork:
+            return None
+        if self._original.process.closed:
+            self._original = self.execution.run(self)
+        if question in self._snapshots and position == self.execution.position(question):
+            return self._recall(question)
+        fork: Connection | None
+        if position < self.execution.end:
+            fork, files = self._forks.pop(question, (None, {}))
+        else:
+            fork, files = self._ending(is_needed=self._waiting != [question]), {}
+        return fork if fork and self._restore_files(fork, files) else None
+
+    def _restore_files(self, fork: Connection, at_question: Files) -> bool:
+        """Remove what other questions' tests have made. Return False if a file has changed."""
+        if fork.process.closed:
+            return False
+        now = fork.process.files()
+        if not all(files.items() <= now.items() for files in (at_question, self._files_at_end)):
+            return False
+        if made := now.keys() - self._files_at_end.keys():
+            fork.process.allow(fork.process.limits.seconds)
+            try:
+                fork.ask("remove", list(made))
+            except Died:
+                return False
+        return True
+
+    def _recall(self, question: str) -> Connection | None:
+        if not self._reader and not self._original.process.has_threads():
+            others = map(self.execution.position, set(self._waiting) - self._snapshots)
+            self._reader = self._ending(is_needed=self.execution.end in others)
+        with contextlib.suppress(Died):
+            if self._reader and self._reader.ask("recall", question).outcome == "value":
+                return self._reader
+        return None
+
+    def _ending(self, *, is_needed: bool) -> Connection | None:
+        """The notebook as it ended: the original itself, unless another question needs that."""
+        if self._is_spent:
+            return None
+        if not is_needed:
+            self._is_spent = True
+            return self._original
+        with contextlib.suppress(Died):
+            return _fork(self._original)
+        return None
+
+
+def _fork(connection: Connection) -> Connection | None:
+    return None if connection.process.has_threads() else connection.fork()

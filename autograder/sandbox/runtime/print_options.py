@@ -1,0 +1,49 @@
+"""The options of NumPy and pandas that change what a doctest prints. The judge uses this too."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+Options = dict[str, Any]  # those of pandas have names that start with "display."
+
+_NUMPY = (
+    *("precision", "threshold", "edgeitems", "linewidth", "suppress"),
+    *("sign", "floatmode", "legacy", "formatter"),
+)
+_PANDAS = "precision", "float_format", "max_rows", "max_columns", "max_colwidth", "width"
+_DISPLAY: Options = pd._config.config._global_config["display"]  # `get_option` is slow
+
+
+def current() -> Options:
+    numpy: Any = np.get_printoptions()
+    pandas = {f"display.{name}": _DISPLAY[name] for name in _PANDAS}
+    return {name: numpy[name] for name in _NUMPY} | pandas
+
+
+DEFAULT = current()
+
+
+def changed() -> Options:
+    return {name: value for name, value in current().items() if value != DEFAULT[name]}
+
+
+def apply(options: Options) -> None:
+    """Set every option, to its default if it is not given."""
+    options = DEFAULT | options
+    if options != current():
+        np.set_printoptions(**{name: options[name] for name in _NUMPY})
+        for name in _PANDAS:
+            pd.set_option(f"display.{name}", options[f"display.{name}"])
+
+
+@contextlib.contextmanager
+def using(options: Options) -> Iterator[None]:
+    before = current()
+    try:
+        apply(options)
+        yield
+    finally:
+        apply(before)
