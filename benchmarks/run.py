@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import bundled, classes, graders, table, web
+from benchmarks import bundled, classes, graders, similar, table, web
 from benchmarks.commands import CORES, Invalid
 from benchmarks.frames import frames
 
@@ -25,6 +25,7 @@ _TARGETS = {
     "pages": web.pages,
     "rerun": classes.rerun,
     "large": classes.large,
+    "similar": similar.similar,
     "frames": frames,
 }
 _ROWS = [*_TARGETS, "bundled"]

@@ -37,6 +37,11 @@ def with_essay(points=5, name="essay"):
 WITH_ESSAY = with_essay()
 
 
+def first_cell(outcome):
+    text = outcome if isinstance(outcome, int) else _RESULT.dump_json(outcome).decode()
+    return f"answer = {text}"
+
+
 @dataclass
 class Sent:
     student: str
@@ -48,10 +53,8 @@ class Sent:
     @property
     def files(self):
         """A notebook that tells `Scripted` what it earns."""
-        outcome = self.outcome
-        text = outcome if isinstance(outcome, int) else _RESULT.dump_json(outcome).decode()
         remark = {"cell_type": "markdown", "source": self.remark}
-        return {"hw.ipynb": kit.ipynb(f"answer = {text}", f"essay = {self.essay!r}", remark)}
+        return {"hw.ipynb": kit.ipynb(first_cell(self.outcome), f"essay = {self.essay!r}", remark)}
 
     @property
     def raw(self):

@@ -298,6 +298,22 @@ def export(
 
 
 @app.command()
+def similar(
+    assignment: _Assignment,
+    earlier: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="An earlier term's course folder, or its submissions."),
+    ] = None,
+    out: _Reports = None,
+) -> None:
+    """Rank pairs of students whose work is unusually alike, for you to judge."""
+    from autograder.cli.similar import write_similar
+    from autograder.course.locate import locate
+
+    write_similar(locate(assignment), earlier or [], out)
+
+
+@app.command()
 def serve(
     assignments: Annotated[
         list[str] | None,

@@ -108,6 +108,7 @@ def _print_summary(graded: ClassGrades, reused: int) -> None:
         print(f"Waiting for a mark, and not in the totals: {', '.join(waiting)}.")
         print("Mark them in `autograder serve`, or in a copy of grades.csv for `autograder mark`.")
     print_concerns(graded)
+    say(filter(None, [concerns.same_files(graded)]))
     for line in (*words.tally(graded.results.values()), *graded.remarks):
         print(" ".join(line.split()))
 

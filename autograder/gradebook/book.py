@@ -33,7 +33,7 @@ class AssignmentBook:
     def __init__(self, gradebook: Gradebook, assignment: Assignment) -> None:
         self.gradebook, self.name = gradebook, assignment.name
         self.assignment = _with_shared_files(assignment, gradebook)
-        self.reader = AttemptReader(self.assignment, gradebook.submissions.files)
+        self.reader = AttemptReader(self.assignment, gradebook.submissions)
         self.history = History(
             gradebook.db, self.name, gradebook.assignments, gradebook.submissions
         )

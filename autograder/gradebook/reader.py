@@ -1,11 +1,11 @@
 """Reads a stored submission again, for a person to look at or to compare two answers."""
 
 import contextlib
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
 from autograder.course.assignment import Assignment
+from autograder.gradebook.submissions import Submissions
 from autograder.locator import QuestionSpec
 from autograder.notebook import Cell, Notebook
 from autograder.submissions import selection
@@ -20,8 +20,8 @@ class ParsedAttempt:
 
 
 class AttemptReader:
-    def __init__(self, assignment: Assignment, files: Callable[[int], Files]) -> None:
-        self._assignment, self.files = assignment, files
+    def __init__(self, assignment: Assignment, submissions: Submissions) -> None:
+        self._assignment, self.files, self.stored = assignment, submissions.files, submissions.get
         self.answer_hash = lru_cache(50_000)(self._answer_hash)
 
     def submission(self, submission: int) -> Submission:

@@ -4,7 +4,8 @@ from autograder.gradebook.adjustments import Mark, Total, question_of
 from autograder.gradebook.class_grades import ClassGrades
 from autograder.gradebook.grade import AttemptWarning, Grade, StaleAdjustment, Staleness
 from autograder.reports.words import points
-from autograder.results import Status
+from autograder.results import Status, printable
+from autograder.similarity.identical import identical_files
 
 _HOW_TO_DATE = {
     "canvas": "Canvas's zip marks it late but has no times. Use `autograder canvas fetch`, "
@@ -25,6 +26,14 @@ def in_class(graded: ClassGrades) -> dict[str, str]:
     found = [(grade, why) for grade in graded.grades.values() if (why := about(grade))]
     found.sort(key=lambda pair: (pair[0].total is not None, not _has_trouble(pair[0])))
     return {grade.student: why for grade, why in found}
+
+
+def same_files(graded: ClassGrades) -> str:
+    """Return a sentence that names those who sent the same file, or "" if nobody did."""
+    if not (groups := identical_files(graded)):
+        return ""
+    listed = printable("; ".join(" and ".join(group) for group in groups), 300)
+    return f"These sent the same file: {listed}. `autograder similar` shows them side by side."
 
 
 def about(grade: Grade) -> str:

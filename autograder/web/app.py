@@ -21,6 +21,7 @@ from autograder.web.routes import (
     marking,
     people,
     publishing,
+    similar,
     student,
     submission,
 )
@@ -41,7 +42,7 @@ _ASSETS = {
 }
 
 router = APIRouter()
-_MODULES = auth, student, people, class_list, submission, marking, changes, publishing
+_MODULES = auth, student, people, class_list, submission, marking, changes, publishing, similar
 ROUTERS = router, *(module.router for module in _MODULES)
 
 
