@@ -74,9 +74,8 @@ class Outside:
             stack.enter_context(print_options.using({}))
             with contextlib.suppress(TypeError, ValueError):
                 print_options.apply(self._safe(options))
-            if not self._source.words.isdisjoint(("random", "seed", "sample")):
-                stack.enter_context(self._sharing_seeds("numpy", np.random))
-                stack.enter_context(self._sharing_seeds("python", random))
+            stack.enter_context(self._sharing_seeds("numpy", np.random))
+            stack.enter_context(self._sharing_seeds("python", random))
             if folder:
                 stack.enter_context(_in_folder(folder))
             stack.enter_context(memory_limit(quota.memory))

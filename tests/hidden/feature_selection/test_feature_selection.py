@@ -22,8 +22,8 @@ BUILDS_ON = {  # directly, or through one another
 }
 
 
-def question(name, points):
-    return pytest.mark.question(name, points=points, builds_on=BUILDS_ON.get(name, ()))
+def question(name, points, **options):
+    return pytest.mark.question(name, points=points, builds_on=BUILDS_ON.get(name, ()), **options)
 
 
 def data(rng, t_values, intercept=20, mix=None):
@@ -230,7 +230,7 @@ def test_find_outliers(student, reference, rng, options):
     check("find_outliers", student, reference, X, 40 * X.sum(axis=1) + errors, **options)
 
 
-@question("select_predictors", points=1)
+@question("select_predictors", points=1, show="inputs")  # students have this data
 def test_oil(student, reference):
     """Selects the predictors of the oil company's share price."""
     check("select_predictors", student, reference, reference.market, reference.share_price)
