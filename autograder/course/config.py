@@ -53,6 +53,7 @@ class LateSettings(_Section):
         default=None, ge=0, le=100, description="a number from 0 to 100, like 50"
     )
     canvas_deducts: bool | None = Field(default=None, description="true or false")
+    moodle_deducts: bool | None = Field(default=None, description="true or false")
 
 
 def _moment(text: object) -> datetime:

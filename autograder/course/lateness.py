@@ -1,7 +1,8 @@
 """What lateness costs."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
 
 from autograder.course.config import LateSettings
@@ -24,7 +25,8 @@ class Deadline:
 
     @property
     def percent_per_day(self) -> float:
-        return 0 if self.late.canvas_deducts else self.late.percent_per_day or 0
+        lms_deducts = self.late.canvas_deducts or self.late.moodle_deducts
+        return 0 if lms_deducts else self.late.percent_per_day or 0
 
     @property
     def has_penalty(self) -> bool:
@@ -36,6 +38,13 @@ class Deadline:
 
     def shown(self, time: datetime) -> str:
         return f"{self.local(time):%Y-%m-%d %H:%M}"
+
+    def extended(self, times: Iterable[datetime | None]) -> "Deadline":
+        """Return it moved to the latest of these times, to the minute. It never moves earlier."""
+        minutes = [self.local(each).replace(second=0, microsecond=0) for each in times if each]
+        if self.due and minutes and max(minutes) > self.local(self.due):
+            return replace(self, due=max(minutes))
+        return self
 
     def lateness(self, time: datetime | None, *, may_be_late: bool = False) -> Lateness:
         """`may_be_late` says whether work that has no time could be late."""

@@ -56,6 +56,7 @@ class Total:
 @dataclass(frozen=True)
 class Extension:
     until: datetime | None  # None waives lateness
+    lms: str = ""  # that granted it. Such a one counts only where it is the later deadline
     kind: Literal["extension"] = "extension"
 
 

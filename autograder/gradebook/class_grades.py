@@ -103,6 +103,9 @@ class ClassGrades:
             yield f"{several} made several attempts, and the {self.policy.attempt} counts."
         if late := sum(bool(each.lateness.percent) for each in everyone):
             yield f"{late} lost points for lateness."
+        deadline = self.policy.deadline
+        if later := sum(deadline.extended([g.attempt.source.due]) != deadline for g in everyone):
+            yield f"{later} had a later deadline in the LMS, which counts."
         loose = sum(not each.attempt.source.lms for each in everyone)
         if loose and self.policy.deadline.has_penalty:
             yield f"{loose} came from no LMS, and so have no time and no late penalty."

@@ -105,12 +105,14 @@ def class_work(
         own = {each.id for person in members for each in person.identities}
         adjustments = in_force(entry for identity in own for entry in entries.get(identity, ()))
         # An extension from staff comes before one in grading.yml.
-        extensions = [
-            e.adjustment.until for e in adjustments if isinstance(e.adjustment, Extension)
-        ]
+        given = [e.adjustment for e in adjustments if isinstance(e.adjustment, Extension)]
+        extensions = [each.until for each in given if not each.lms]
         extensions += [configured[person.id] for person in members if person.id in configured]
         deadline = replace(class_deadline, due=extensions[0]) if extensions else class_deadline
         sent = sorted((a for s in own_senders for a in arrivals[s.id]), key=lambda each: each.id)
+        deadline = deadline.extended(
+            [e.until for e in given if e.lms] + [a.source.due for a in sent]
+        )
         # The grade goes by the first name that its work came under, unless a teammate's does.
         first = next((each for each in own_senders if each.id not in taken), None)
         taken.add(first.id if first else 0)
@@ -123,7 +125,7 @@ def class_work(
                 ordering.distinct_in_order(sent, submissions, deadline),
                 adjustments,
                 deadline,
-                bool(extensions),
+                bool(extensions) or deadline != class_deadline,
             )
         )
     return ClassWork(found, submissions)

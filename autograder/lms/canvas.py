@@ -2,19 +2,22 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import takewhile
 from pathlib import PurePosixPath
 
+from autograder.errors import UserError
 from autograder.lms.interface import Column, Lms, Roster, has
 from autograder.roster.names import normalize_name
 from autograder.roster.rows import read_rows
 from autograder.roster.spreadsheet import Row, Sheet, cell, maximum
-from autograder.submissions.archives import Entry
+from autograder.submissions.archives import Entry, Unusable
 from autograder.submissions.source import FileAttribution, SubmissionSource
 
 ATTEMPT_FOLDER = "submitted_%Y%m%dT%H%M%SZ"  # `canvas fetch` adds it, as the zip has no times
+DUE_DATES = "due_dates.csv"  # and this, with each user's own deadline
 TEST_STUDENT = "Student, Test"  # whom Student View enrols
 _FILE = re.compile(
     r"(?P<name>[^\s.,-]+?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*)"
@@ -25,13 +28,42 @@ _NUMBER = re.compile(r"(?<=_)\d+(?=_)")
 _CLASH = re.compile(r"-(?:\d|[0-9a-f-]{36})(?=\.)")  # added to a name that Canvas has seen before
 _COLUMN = re.compile(r"(.+) \((\d+)\)", re.DOTALL)
 _TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")
+_SCORES_HIDDEN = re.compile(r"Manual Posting\s*\S")  # the note after it is translated
+_STILL_ANONYMOUS = (
+    "`{}` is graded anonymously in Canvas, which imports no grades for it while the names are "
+    "hidden. Post its grades in Canvas, and then download the submissions and the gradebook again."
+)
 
 
 def claims(entries: list[Entry]) -> list[FileAttribution]:
     # An annotated notebook can only go back under a notebook's name, so those come first.
     ordered = sorted(entries, key=lambda entry: entry.suffix != ".ipynb")
     found = [claim for entry in ordered if (claim := _claim(entry))]
-    return [*found, *_unclashed(found)] if _is_plausible(found) else []
+    if not found or not _is_plausible(found):
+        return []
+    due = _due_dates(entries)
+    found = [replace(c, origin=replace(c.origin, due=due.get(_user(c)))) for c in found]
+    return [*found, *_unclashed(found)]
+
+
+def due_dates_file(due_dates: Mapping[str, datetime]) -> bytes:
+    lines = (f"{user},{due.isoformat()}\n" for user, due in due_dates.items())
+    return "".join(["user_id,due\n", *lines]).encode()
+
+
+def _due_dates(entries: list[Entry]) -> dict[str, datetime]:
+    """Read what `due_dates_file` wrote, if it is there."""
+    if not (entry := next((each for each in entries if str(each.path) == DUE_DATES), None)):
+        return {}
+    try:
+        rows = [line.split(",") for line in entry.read().decode().split()[1:]]
+        return {user: datetime.fromisoformat(due) for user, due in rows}
+    except (Unusable, ValueError):
+        raise UserError(f"{DUE_DATES} is damaged. Run `autograder canvas fetch` again.") from None
+
+
+def _user(claim: FileAttribution) -> str:
+    return claim.student.rpartition("_")[2]
 
 
 def _is_plausible(found: list[FileAttribution]) -> bool:
@@ -97,7 +129,9 @@ def roster(sheet: Sheet) -> Roster:
             # The importer drops any column that sounds like a total, but goes by the id.
             spelt = _TOTAL.sub(r"\1-\2", header)
             top = maximum(above[-1][index]) if above else None
-            columns.append(Column(index, spelt, found[1], top, found[2]))
+            is_anonymous = any(_SCORES_HIDDEN.search(row[index]) for row in above)
+            refusal = _STILL_ANONYMOUS.format(found[1]) if is_anonymous else ""
+            columns.append(Column(index, spelt, found[1], top, found[2], refusal))
     real = [each for each in read_rows(sheet, key, nobody) if each.name != TEST_STUDENT]
     return Roster("canvas", real, sheet.header, columns, range(first, section + 1))
 

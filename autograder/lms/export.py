@@ -11,7 +11,7 @@ from autograder.gradebook.book import AssignmentBook
 from autograder.gradebook.class_grades import ClassGrades
 from autograder.grading.service import has_new_tests
 from autograder.lms import summary
-from autograder.lms.interface import Feedback, Lms
+from autograder.lms.interface import Feedback, Lms, Roster
 from autograder.lms.plan import Plan, plan
 from autograder.lms.roster_grades import RosterGrades, enrol_for_export
 from autograder.lms.systems import SYSTEMS, read_roster
@@ -85,13 +85,16 @@ def _upload(lms: Lms, book: AssignmentBook, request: Request) -> Export:
     assignment, roster = book.assignment, read_roster(request.roster, lms.name)
     named = request.column or assignment.options.column
     column = roster.column([named] if named else [assignment.title, assignment.name])
+    if column.refusal:
+        raise UserError(column.refusal)
     column = replace(column, maximum=request.out_of or column.maximum)
     rows = enrol_for_export(book, roster, request.actor)
     matched = RosterGrades.of(graded := book.grades(), roster, rows)
-    if lms.name == "canvas":
-        _refuse_second_penalty(graded)
+    _refuse_second_penalty(graded, roster)
     planned = plan(matched, column, zero_missing=request.zero_missing)
     remarks = [*summary.changes(planned, column, matched), *graded.remarks]
+    edited = (each.row for each in planned.changes if each.kind != "unchanged")
+    remarks += dict.fromkeys(roster.advice[row] for row in edited if row in roster.advice)
     if not planned.changes:
         remarks.append("There is no grade to upload yet.")
     archive = None
@@ -105,13 +108,20 @@ def _upload(lms: Lms, book: AssignmentBook, request: Request) -> Export:
     return Export(f"{lms.name}-upload.csv", content, tuple(remarks), archive)
 
 
-def _refuse_second_penalty(graded: ClassGrades) -> None:
-    """A gradebook export does not show whether Canvas has a late policy, so staff must say."""
-    is_unsaid = graded.policy.late.canvas_deducts is None
+def _refuse_second_penalty(graded: ClassGrades, roster: Roster) -> None:
+    """Canvas and Moodle can deduct for lateness, and their files do not show it: staff must say.
+
+    Moodle deducts from what the assignment's worksheet brings, and not in the course's gradebook.
+    """
+    lms, late = roster.lms, graded.policy.late
+    is_unsaid = (lms == "canvas" and late.canvas_deducts is None) or (
+        lms == "moodle" and roster.is_one_assignments and late.moodle_deducts is None
+    )
     if is_unsaid and any(each.penalty for each in graded.grades.values()):
         raise UserError(
-            "If this course has a late policy in Canvas, late work would be penalised twice. "
-            "Under `late:` in grading.yml, set `canvas_deducts: true` if it has, or `false` if not."
+            f"If this course has a late policy in {lms.title()}, late work would be penalised "
+            f"twice. Under `late:` in grading.yml, set `{lms}_deducts: true` if it has, "
+            "or `false` if not."
         )
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from autograder.errors import UserError
 from autograder.roster.names import normalize_name
@@ -19,6 +20,7 @@ class Column:
     title: str
     maximum: float | None
     id: str = ""
+    refusal: str = ""  # why the LMS would take no grades in it
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Roster:
     quotes_all: bool = False
     name: str = "from the LMS"  # its file's
     ignored: tuple[str, ...] = ()  # of a plain list, the headers that are neither a name nor an id
+    due_dates: Mapping[RosterRow, datetime] = field(default_factory=dict)  # for its assignment
+    advice: Mapping[RosterRow, str] = field(default_factory=dict)  # for an upload that has the row
 
     def column(self, wanted: list[str]) -> Column:
         """Return the one grade column that goes by one of these names."""

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime
 
 from autograder.errors import UserError
 from autograder.lms.interface import Column, Lms, Roster, has
 from autograder.roster.rows import RosterRow, id_columns, read_id, read_rows
-from autograder.roster.spreadsheet import Row, Sheet, cell, maximum
+from autograder.roster.spreadsheet import Row, Sheet, cell, maximum, moment
 from autograder.submissions.archives import Entry
 from autograder.submissions.source import FileAttribution, SubmissionSource
 
@@ -15,6 +16,13 @@ _FILE = re.compile(
 )
 _IDENTIFIER = re.compile(r"(\D*)(\d+)")  # "Participant 4410", in the instructor's language
 _COURSE_COLUMN = re.compile(r"(?:[^:]+: )?(.+) \(Real\)")
+_EXTENSION = re.compile(r"Extension granted until: (.+?)(?: - |$)")
+_TICK_THE_BOX = (
+    "Moodle cannot read the dates in this worksheet, so it will skip everyone who has a grade or a "
+    'comment already. When you upload, tick the box that in English reads "Allow updating records '
+    'that have been modified more recently in Moodle than in the spreadsheet". That also '
+    "overwrites any grade given since the worksheet was downloaded."
+)
 
 
 def claims(entries: list[Entry]) -> Iterator[FileAttribution]:
@@ -32,11 +40,15 @@ def is_header(row: Row) -> bool:
 
 def _grade_column(header: Row) -> int | None:
     """In any language, a worksheet has "Grade" and further on "Last modified (grade)"."""
-    titles = [title.casefold() for title in header]
-    for index, title in enumerate(titles):
-        if title and any(later.endswith(f"({title})") for later in titles[index + 2 :]):
-            return index
-    return None
+    return next(
+        (n for n, title in enumerate(header) if title and _modified_column(header, n)), None
+    )
+
+
+def _modified_column(header: Row, grade: int) -> int | None:
+    ending = f"({header[grade].casefold()})"
+    later = range(grade + 2, len(header))
+    return next((index for index in later if header[index].casefold().endswith(ending)), None)
 
 
 def roster(sheet: Sheet) -> Roster:
@@ -69,9 +81,31 @@ def _worksheet(sheet: Sheet, grade: int) -> Roster:
     tops = {maximum(row.cells[grade + 1]) for row in found}
     title = sheet.header[grade]
     column = Column(grade, title, title, tops.pop() if len(tops) == 1 else None)
-    # Every cell goes back as it came: a blank comment erases one, and the dates guard the grades.
-    everything = [index for index, title in enumerate(sheet.header) if title]
-    return Roster("moodle", found, sheet.header, [column], everything, is_one_assignments=True)
+    modified = _modified_column(sheet.header, grade)
+    assert modified
+    return Roster(
+        "moodle",
+        found,
+        sheet.header,
+        [column],
+        # Not the comments: the worksheet has them without their HTML, and would replace them so.
+        kept=(first, first + 1, modified),
+        is_one_assignments=True,
+        due_dates={row: due for row in found if (due := _due(sheet, row.cells))},
+        advice={row: _TICK_THE_BOX for row in found if _seems_stale(cell(row.cells, modified))},
+    )
+
+
+def _due(sheet: Sheet, row: Row) -> datetime | None:
+    """Return the later of an override, which has a column, and an extension, told in the status."""
+    extension = _EXTENSION.search(cell(row, sheet.column("status")))
+    texts = cell(row, sheet.column("due date")), extension[1] if extension else ""
+    return max(filter(None, map(moment, texts)), key=datetime.timestamp, default=None)
+
+
+def _seems_stale(modified: str) -> bool:
+    """Moodle reads back only an English date, and takes any other for older than its own grade."""
+    return modified not in ("", "-") and not moment(modified)
 
 
 def _course_gradebook(sheet: Sheet) -> Roster:

@@ -1,7 +1,8 @@
 """What to write in one column of an LMS's gradebook, and who is left out of it."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 from autograder.errors import UserError
 from autograder.gradebook.class_grades import ClassGrades
@@ -12,7 +13,8 @@ from autograder.reports.words import points
 from autograder.roster.rows import RosterRow
 from autograder.roster.spreadsheet import cell, moment, number
 
-_EXCUSED = {"ex", "excused", "exempt", "exempted", "n/a"}
+EXCUSED = "excused or not assigned"  # a reason to be left out
+_EXCUSED_CELLS = {"ex", "excused", "exempt", "exempted", "n/a"}
 _UNGRADED = {"", "-", "needs grading", "in progress"}
 
 
@@ -38,6 +40,11 @@ class Plan:
     out_of: float
     maximum: float
 
+    def without(self, rows: list[RosterRow], reason: str) -> "Plan":
+        dropped = set(rows)
+        changes = [change for change in self.changes if change.row not in dropped]
+        return replace(self, changes=changes, left_out=self.left_out | {reason: rows})
+
 
 def plan(matched: RosterGrades, column: Column, *, zero_missing: bool = False) -> Plan:
     if not (maximum := column.maximum):
@@ -61,6 +68,8 @@ def plan(matched: RosterGrades, column: Column, *, zero_missing: bool = False) -
         elif grade:
             share = (grade.total or 0) / grade.scheme.out_of_when_marked
             changes.append(Change(row, grade, old, _grade(share * maximum, maximum)))
+        elif zero_missing and _still_has_time(row, matched):
+            left_out["with a deadline in the LMS that has not passed"].append(row)
         elif zero_missing and (old.casefold() in ("", "-") or number(old) == 0):
             changes.append(Change(row, None, old, "0"))
         else:
@@ -69,8 +78,8 @@ def plan(matched: RosterGrades, column: Column, *, zero_missing: bool = False) -
 
 
 def _why_left_out(row: RosterRow, old: str, grade: Grade | None, graded: ClassGrades) -> str:
-    if old.casefold() in _EXCUSED:
-        return "excused or not assigned"
+    if old.casefold() in _EXCUSED_CELLS:
+        return EXCUSED
     if row.is_locked:
         return "locked in the LMS"
     if not grade:
@@ -82,6 +91,11 @@ def _why_left_out(row: RosterRow, old: str, grade: Grade | None, graded: ClassGr
     if grade.penalty and not graded.maybe_extended.isdisjoint(grade.people):
         return "with an extension that could be theirs or a namesake's"
     return ""
+
+
+def _still_has_time(row: RosterRow, matched: RosterGrades) -> bool:
+    due = matched.roster.due_dates.get(row)
+    return due is not None and matched.graded.policy.deadline.local(due) > datetime.now(UTC)
 
 
 def _has_sent_again(row: RosterRow, grade: Grade) -> bool:

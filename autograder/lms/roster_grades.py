@@ -5,11 +5,13 @@ from typing import Self
 
 from autograder.errors import UserError
 from autograder.gradebook import enrolment
+from autograder.gradebook.adjustments import Adjustment, Extension
 from autograder.gradebook.book import AssignmentBook
 from autograder.gradebook.class_grades import ClassGrades
 from autograder.gradebook.grade import Grade
 from autograder.gradebook.store import Gradebook
 from autograder.lms.interface import Roster
+from autograder.reports.words import counted
 from autograder.roster.identity import MOODLE, roster_identities, sender_identity
 from autograder.roster.matching import Evidence, evidence, have_same_name
 from autograder.roster.names import normalize_name
@@ -55,7 +57,10 @@ def enrol(gradebook: Gradebook, roster: Roster, actor: str, assignment: str = ""
 
 
 def enrol_for_export(book: AssignmentBook, roster: Roster, actor: str) -> list[int]:
-    """Like `enrol`, but refuse another course's roster, which would add strangers for nothing."""
+    """Like `enrol`, and take in any extensions that the LMS has granted since the grading.
+
+    Refuse another course's roster, which would add strangers for nothing.
+    """
     with book.gradebook.db.transaction():
         known = set(book.people.identities)
         rows = enrol(book.gradebook, roster, actor, book.name)
@@ -66,18 +71,36 @@ def enrol_for_export(book: AssignmentBook, roster: Roster, actor: str) -> list[i
                 f"Nobody in {roster.name} has sent work or is on an earlier roster. If it is the "
                 "right file, say whose the work is under `matches:` in grading.yml."
             )
+        _take_extensions(book, roster, rows, actor)
     return rows
+
+
+def _take_extensions(book: AssignmentBook, roster: Roster, rows: list[int], actor: str) -> None:
+    """Record, in one event, each deadline in the LMS that is later than the student's here."""
+    if not roster.due_dates:
+        return
+    works = {person: work for work in book.work().students for person in work.people}
+    granted: list[tuple[int, Adjustment]] = []
+    for row, identity in zip(roster.rows, rows, strict=True):
+        work, due = works.get(book.people.owners(identity)[0].id), roster.due_dates.get(row)
+        if work and (later := work.deadline.extended([due])) != work.deadline:
+            granted.append((work.identity, Extension(later.due, roster.lms)))
+    if granted:
+        summary = f"Took in {counted(len(granted), 'extension')} from {roster.lms.title()}"
+        book.adjust(granted, summary, actor)
 
 
 def with_worksheet_times(
     batch: list[RawSubmission], roster: Roster, assignment: str
 ) -> list[RawSubmission]:
-    """Give Moodle's submissions their times, which only its worksheet has."""
+    """Give Moodle's submissions their times and deadlines, which only its worksheet has."""
     if roster.lms != MOODLE:
         return batch
     identities = roster_identities(roster.rows, roster.lms, assignment)
     by_number = {row.lms_id: (row, each) for row, each in zip(roster.rows, identities, strict=True)}
-    by_team = {normalize_name(row.team): row for row in roster.rows if row.team}
+    # Members can have different deadlines, and the team gets the latest.
+    by_due = sorted(roster.due_dates, key=lambda row: roster.due_dates[row].timestamp())
+    by_team = {normalize_name(row.team): row for row in (*roster.rows, *by_due) if row.team}
 
     def dated(raw: RawSubmission) -> RawSubmission:
         if raw.origin.lms != MOODLE or not raw.origin.ids:
@@ -86,8 +109,10 @@ def with_worksheet_times(
         if pair := by_number.get(raw.origin.ids[0]):
             found = pair[0] if evidence(sender, pair[1]) is Evidence.ID else None
         found = by_team.get(normalize_name(sender.name), found)
-        time = moment(found.submitted) if found else None
-        return replace(raw, origin=replace(raw.origin, time=time))
+        if not found:
+            return raw
+        time, due = moment(found.submitted), roster.due_dates.get(found)
+        return replace(raw, origin=replace(raw.origin, time=time, due=due))
 
     return list(map(dated, batch))
 

@@ -108,6 +108,8 @@ def adjustment(adjustment: Adjustment, deadline: Deadline) -> str:
             instead = "" if old is None else f", in place of {points(old)}"
             what = question_of(adjustment) or "total"
             return f"Override of `{what}`: {points(adjustment.points)}{instead}"
+        case Extension(until=until, lms=lms) if until and lms:
+            return f"Extension until {deadline.shown(until)}, from {lms.title()}"
         case Extension(until=until):
             return f"Extension until {deadline.shown(until)}" if until else "Lateness waived"
         case Withdrawal(of="total"):

@@ -20,6 +20,7 @@ from autograder.roster.names import normalize_name
 
 Row = list[str]
 _MAX_TITLE_ROWS = 30
+_LAST_LINE = "\uffff"  # not a character, so no file has it
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # short files fit too many of the others
 
 
@@ -94,8 +95,22 @@ def _readings(path: Path) -> Iterator[Iterator[Row]]:
     if text is None:
         raise UserError(f"{path.name} is not text that can be read. Save it as CSV UTF-8.")
     for separator in ",;\t|":
-        lines = io.StringIO(str(text), newline="")
-        yield csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        yield _delimited(str(text), separator)
+
+
+def _delimited(text: str, separator: str) -> Iterator[Row]:
+    """Yield the rows, with cells of any length. Raise `csv.Error` if a quote is never closed.
+
+    Such a quote takes in the rest of the file without complaint, so a last line is added to tell.
+    """
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * len(text)))
+    lines = io.StringIO(f"{text}\n{_LAST_LINE}", newline="")
+    for row in csv.reader(lines, delimiter=separator, skipinitialspace=True):
+        if row == [_LAST_LINE]:
+            return
+        if row and row[-1].endswith(_LAST_LINE):
+            raise csv.Error
+        yield row
 
 
 def _worksheets(name: str, content: bytes) -> Iterator[Iterator[Row]]:

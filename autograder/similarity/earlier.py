@@ -25,9 +25,9 @@ def earlier_term(
     """Return its works, and its own handout if it is a course."""
     if path.resolve() == assignment.root.resolve():
         raise UserError(f"{path} is this course. Give an earlier term's folder or submissions.")
-    if (path / FILENAME).is_file():
-        if (path / config.FILENAME).is_file():
-            assignment = _as_it_was(assignment, path)
+    if (path / config.FILENAME).is_file():
+        assignment = _as_it_was(assignment, path)
+    if (path / config.FILENAME).is_file() or (path / FILENAME).is_file():
         works, handout = _from_gradebook(assignment, path / FILENAME), handout_texts(assignment)
     else:
         works, handout = list(_from_submissions(assignment, path, readers)), []
@@ -47,6 +47,8 @@ def _as_it_was(assignment: Assignment, folder: Path) -> Assignment:
 
 def _from_gradebook(assignment: Assignment, path: Path) -> list[Work]:
     """Read a copy, because opening a gradebook can upgrade it and record an event."""
+    if not path.is_file():
+        return []
     with tempfile.TemporaryDirectory() as folder:
         copy = shutil.copyfile(path, Path(folder, FILENAME))
         with contextlib.closing(Gradebook(copy)) as gradebook:

@@ -1,6 +1,6 @@
 """Finds where in two works their shared fingerprints are, to show them side by side."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -25,19 +25,15 @@ class Excerpt:
 def side_by_side(comparison: Comparison, pair: Pair) -> list[tuple[Excerpt, Excerpt]]:
     """Return the cells of one student, each beside the other's that is most like it."""
     ours, theirs = _fingerprints(pair.a), _fingerprints(pair.b)
-    places = defaultdict(list)
-    for text, found in theirs.items():
-        for each in {each.hash for each in found}:
-            places[each].append(text)
-    weights = comparison.weights(
-        {each.hash for found in ours.values() for each in found} & {*places}
-    )
+    their_hashes = {text: {each.hash for each in found} for text, found in theirs.items()}
+    places = {each: text for text, hashes in their_hashes.items() for each in hashes}
+    weights = comparison.weights(set(places))
     matches = []
     for text, found in ours.items():
-        shared = weights.keys() & {each.hash for each in found}
-        if alike := Counter(other for each in shared for other in places[each]):
-            other = max(alike, key=lambda each: (alike[each], each.place))
-            both = shared & {each.hash for each in theirs[other]}
+        if shared := weights.keys() & {each.hash for each in found}:
+            alike = Counter(places[each.hash] for each in found if each.hash in shared)
+            [(other, _)] = alike.most_common(1)
+            both = shared & their_hashes[other]
             matches.append((round(sum(weights[each] for each in both), 6), text, other, both))
     matches.sort(key=lambda match: -match[0])
     return [

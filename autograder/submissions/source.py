@@ -21,6 +21,7 @@ class SubmissionSource:
     late: bool | None = None  # the LMS's own mark, if it makes one
     address: str = ""  # the name in the download, by which the LMS takes feedback back
     serial: int = 0  # higher for a later upload, where that is all that the download tells
+    due: datetime | None = None  # this student's deadline in the LMS, which may be an extension
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,16 @@ class Canvas:
         self.submissions, self.files, self.uploads = {}, {}, {}
         self.troubles = []  # (part of "METHOD path", the reply or HANG), each met once
         self.unknown = set()  # user ids that a bulk job does not find
+        self.assignment = {
+            "name": "HW",
+            "published": True,
+            "grading_type": "points",
+            "due_at": None,
+        }
+        self.assignment |= {"post_manually": False, "group_category_id": None}
+        self.assignment |= {"grade_group_students_individually": False}
+        self.scheme = {}  # a letter or GPA assignment's percentages, by the grade's name
+        self.groups = []  # of user ids
         self.deducts = None  # no late policy
         self.confirms_uploads = True  # by a redirect, rather than with 201
         self.writes, self.storage_tokens = [], []
@@ -49,16 +59,26 @@ class Canvas:
         self.writes += [path] if method != "GET" else []
         match method, *url.path.removeprefix(ASSIGNMENT).split("/")[1:]:
             case ("GET",):
-                facts = {"name": "HW", "published": True, "grading_type": "points"}
-                return 200, facts | {"id": 55, "course_id": 12, "points_possible": 20.0}, {}
+                return (
+                    200,
+                    self.assignment | {"id": 55, "course_id": 12, "points_possible": 20.0},
+                    {},
+                )
             case "GET", "submissions":
-                start, everyone = int(form.get("page", 0)), list(self.submissions.values())
+                start, everyone = (
+                    int(form.get("page", 0)),
+                    list(map(self._shown, self.submissions.values())),
+                )
                 link = f'<{self.site}{url.path}?page={start + PAGE}>; rel="next"'
                 more = {"link": link} if everyone[start + PAGE :] else {}
                 return 200, everyone[start : start + PAGE], more
             case "POST", "submissions", "update_grades":
                 self._job = form
                 return (200, {"id": 1, "workflow_state": "queued"}, {}) if form else (400, {}, {})
+            case "GET", *_, "group_categories", "7", "groups":
+                return 200, [{"id": number} for number in range(len(self.groups))], {}
+            case "GET", *_, "groups", number, "users":
+                return 200, [{"id": user} for user in self.groups[int(number)]], {}
             case "GET", *_, "progress", "1":
                 return 200, self._run_job(), {}
             case "GET", *_, "late_policy" if self.deducts is not None:
@@ -78,12 +98,32 @@ class Canvas:
     def store(self, method, path, headers, body):
         self.storage_tokens += headers.get_all("Authorization", [])
         if method == "GET":
-            return 200, self.files[int(path.rpartition("/")[2])], {}
+            content = self.files[int(path.rpartition("/")[2])]
+            return (404, b"", {}) if content is None else (200, content, {})
         head = f"Content-Type: {headers['Content-Type']}\r\n\r\n".encode()
         file = email.message_from_bytes(head + body).get_payload()[-1]
         self.uploads[number := len(self.uploads)] = file.get_filename(), file.get_payload()
         location = {"Location": f"{self.site}/api/v1/files/{number}"}
         return 302 if self.confirms_uploads else 201, b"", location
+
+    def _shown(self, submission):
+        """With the student's own deadline, and whether they missed it."""
+        due = submission.get("cached_due_date", self.assignment["due_at"])
+        sent, status = submission["submitted_at"], submission.get("late_policy_status")
+        is_late = status == "late" if status else bool(due and sent and sent > due)
+        return submission | {"cached_due_date": due, "late": is_late}
+
+    def _score(self, grade):
+        if grade.endswith("%"):
+            return 20 * float(grade[:-1]) / 100
+        return 20 * self.scheme[grade] / 100 if grade in self.scheme else float(grade)
+
+    def _graded_with(self, user):
+        """A grade goes to the whole group, but for other members who are excused."""
+        if self.assignment["grade_group_students_individually"]:
+            return [user]
+        group = next((each for each in self.groups if user in each), [user])
+        return [n for n in group if n == user or not self.submissions[n].get("excused")]
 
     def _run_job(self):
         missing = []
@@ -92,9 +132,9 @@ class Canvas:
             if user in self.unknown:
                 missing.append(user)
                 continue
-            submission, grade = self.submissions[user], float(grade)
-            submission["entered_score"] = grade
-            submission["score"] = grade - submission.get("points_deducted", 0)
+            for submission in map(self.submissions.get, self._graded_with(user)):
+                submission["entered_score"] = score = self._score(grade)
+                submission["score"] = score - submission.get("points_deducted", 0)
         state = "failed" if missing else "completed"
         return {"id": 1, "workflow_state": state, "message": f"Couldn't find User(s) {missing}"}
 

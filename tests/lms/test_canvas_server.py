@@ -12,9 +12,12 @@ from fake_canvas import HANG, TOKEN
 import kit
 from autograder.cli.canvas import fetch, push
 from autograder.errors import UserError
+from autograder.gradebook.book import open_book
 from autograder.lms import canvas_http
+from autograder.lms.systems import READERS
+from autograder.submissions.discovery import discover
 from kit import ANSWER, DOUBLE, ipynb
-from lms_kit import UNREADABLE, configure, from_canvas, record
+from lms_kit import UNREADABLE, Sent, class_grades, configure, from_canvas, record
 
 LATE = "due: 2026-03-02 12:00", "late: {percent_per_day: 10}"
 BEFORE = {1: None, 2: 3.0, 3: 5.0, 4: None, 5: None}
@@ -162,3 +165,102 @@ def test_a_next_page_on_another_site_is_not_followed(canvas, tmp_path):
 
 def test_an_address_must_be_an_assignments(canvas, tmp_path):
     pytest.raises(UserError, fetch, f"{canvas.site}/courses/12", tmp_path).match("Give the address")
+
+
+def fetch_and_record(canvas, root, earned):
+    """Grade what `fetch` brings. `earned` has each user's points out of ten."""
+    fetch(canvas.address, root / "class")
+    found = discover([root / "class"], configure(root).signature, readers=READERS)
+    return record(
+        root, [Sent(r.student, earned[int(r.origin.ids[0])], r.origin) for r in found], *LATE
+    )
+
+
+@pytest.mark.parametrize(
+    ("due_at", "facts", "total"),
+    [
+        ("2026-03-02T11:00:59Z", {}, 6),
+        ("2026-03-02T11:00:59Z", {"cached_due_date": "2026-03-06T11:00:00Z"}, 10),
+        ("2026-03-02T11:00:59Z", {"cached_due_date": "2026-03-05T11:00:00Z"}, 9),
+        ("2026-03-02T11:00:59Z", {"cached_due_date": None}, 10),
+        ("2026-03-02T11:00:59Z", {"late_policy_status": "extended"}, 10),
+        ("2026-03-02T11:00:59Z", {"late_policy_status": "none"}, 10),
+        (None, {}, 6),  # Canvas calls nothing late if it has no deadline
+    ],
+)
+@pytest.mark.parametrize("is_granted_first", [True, False])
+def test_an_extension_in_canvas_counts(canvas, tmp_path, due_at, facts, total, is_granted_first):
+    canvas.assignment["due_at"] = due_at
+    canvas.submit(1, "2026-03-06T08:00:00Z", "hw.ipynb", b"{}")
+    canvas.submissions[1] |= facts if is_granted_first else {}
+    assignment = fetch_and_record(canvas, tmp_path, {1: 10})
+    assert class_grades(assignment).totals == [total if is_granted_first else 6]
+    canvas.submissions[1] |= facts
+    written = []
+    for _ in range(2):
+        push(assignment, canvas.address, zero_missing=False, feedback=False, ask=False)
+        with open_book(assignment) as book:
+            written.append(book.gradebook.events.last_id())
+    assert (canvas.scores()[1], class_grades(assignment).totals) == (2 * total, [total])
+    assert written[0] == written[1]
+
+
+def test_nobody_is_given_zero_while_their_extension_runs(canvas, send):
+    canvas.submissions[5]["cached_due_date"] = "2999-01-01T00:00:00Z"
+    send(zero_missing=True)
+    assert canvas.scores() == AFTER
+
+
+def test_a_missing_file_leaves_out_its_whole_attempt_and_nothing_else(canvas, tmp_path, capsys):
+    canvas.submit(1, "2026-03-01T09:00:00Z", "hw.ipynb", b"{}")
+    canvas.submit(1, "2026-03-01T09:00:00Z", "helper.py", None)
+    history = canvas.submissions[1]["submission_history"]
+    history[0]["attachments"] += history.pop()["attachments"]
+    canvas.submit(5, "2026-03-01T10:00:00Z", "hw.ipynb", b"{}")
+    pytest.raises(UserError, fetch, canvas.address, tmp_path).match("Run this again")
+    assert "files (1):\n  Okafor, Zoë (1), sent 2026-03-01T09:00:00Z" in capsys.readouterr().out
+    assert [path.name for path in tmp_path.glob("*/*")] == ["ngida_5_9002_hw.ipynb"]
+    canvas.files[9001] = b""
+    fetch(canvas.address, tmp_path)
+    assert len(list(tmp_path.glob("*/*"))) == 3
+
+
+@pytest.mark.parametrize("kind", ["letter_grade", "gpa_scale"])
+def test_points_are_not_taken_for_a_grade_in_the_scheme(canvas, send, kind):
+    canvas.assignment["grading_type"], canvas.scheme = kind, {"16": 100, "10": 95}
+    send()
+    assert canvas.scores() == AFTER
+
+
+@pytest.mark.parametrize(
+    ("groups", "individually", "scores"),
+    [
+        ([[1, 5]], False, AFTER | {5: 16}),  # 5 has no work of their own
+        ([[1, 4]], False, AFTER | {5: 0}),  # 4 is excused
+        ([[1, 2]], False, BEFORE | {5: 0}),  # whose grades differ
+        ([[1, 3]], False, BEFORE | {2: 10, 5: 0}),  # 3 has no score
+        ([[1, 2]], True, AFTER | {5: 0}),
+    ],
+)
+def test_one_members_grade_overwrites_no_others(canvas, send, groups, individually, scores, capsys):
+    canvas.assignment |= {"group_category_id": 7, "grade_group_students_individually": individually}
+    canvas.groups = groups
+    send(zero_missing=True)
+    assert canvas.scores() == scores
+    assert ("Left out, in a group" in capsys.readouterr().out) == (scores[1] is None)
+
+
+@pytest.mark.parametrize(
+    ("is_manual", "posted_at", "comments"),
+    [(False, None, [0, 0]), (True, None, [1, 1]), (True, "2026-03-03T09:00:00Z", [0, 1])],
+)
+def test_feedback_is_not_shown_while_a_deadline_runs(
+    canvas, send, is_manual, posted_at, comments, capsys
+):
+    canvas.assignment["post_manually"] = is_manual
+    canvas.submissions[1]["posted_at"] = posted_at
+    canvas.submissions[5]["cached_due_date"] = "2999-01-01T00:00:00Z"
+    send()
+    said = capsys.readouterr().out
+    assert (canvas.scores(), canvas.comments()[:2]) == (AFTER, comments)
+    assert ("Holding back" in said) == ("to students at once" in said) == (0 in comments)

@@ -7,6 +7,8 @@ import pytest
 
 import kit
 from autograder.errors import UserError
+from autograder.gradebook.book import open_book
+from autograder.lms.export import Request, export
 from autograder.lms.systems import read_roster
 from autograder.reports.table import as_xlsx
 from autograder.roster import spreadsheet
@@ -14,6 +16,7 @@ from autograder.roster.identity import roster_identities, sender_identity
 from autograder.roster.people import People
 from autograder.roster.resolution import resolve
 from autograder.submissions.source import SubmissionSource
+from lms_kit import from_canvas, record
 
 PLAIN = "Name,Student ID\nZoë Núñez,00123\nBo Li,00124\n"
 SAVED = {
@@ -143,3 +146,23 @@ def test_an_id_that_several_rows_share_identifies_nobody(read):
     assert [each.label for each in roster_identities(roster.rows, "")] == ["Bo Li", "Al Wu"]
     twins = read("Name\nBo Li\nBo Li").rows
     pytest.raises(UserError, roster_identities, twins, "").match("2 rows of the roster are `Bo Li`")
+
+
+@pytest.mark.parametrize("rows", [1, 20_000])
+def test_a_quote_that_is_never_closed_loses_no_rows_in_silence(tmp_path, rows):
+    path = kit.write(tmp_path / "r.csv", 'username,name\nana,"Ana\n' + "bo,Bo Li\n" * rows)
+    pytest.raises(UserError, read_roster, path).match("never closed")
+
+
+def test_an_anonymous_canvas_column_is_not_taken_for_excused(tmp_path):
+    gradebook = (
+        "Student,ID,SIS Login ID,Section,hw (7),Quiz (8)\n"
+        ",,,,Manual Posting (scores hidden from instructors),Manual Posting\n"
+        '    Points Possible,,,,10,10\n"Li, Bo",1,bo,A,N/A,\n'
+    )
+    request = Request("tutor", kit.write(tmp_path / "r.csv", gradebook))
+    with open_book(record(tmp_path, [from_canvas("libo", 1, 8)])) as book:
+        pytest.raises(UserError, export, book, "canvas", request).match(
+            "`hw` is graded anonymously"
+        )
+        assert export(book, "canvas", replace(request, column="Quiz")).content.endswith(b",8\r\n")

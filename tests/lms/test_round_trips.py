@@ -93,7 +93,7 @@ Wrote results/hw/canvas-upload-feedback.zip
 
 
 def test_moodle(tmp_path):
-    configure(tmp_path, *LATE)
+    configure(tmp_path, LATE[0], "late: {percent_per_day: 10, moodle_deducts: false}")
     worksheet = """\ufeffIdentifier,Full name,Email address,Status,Grade,Maximum grade,Grade can be changed,Last modified (submission),Last modified (grade),Feedback comments
 Participant 4410,Zoë Okafor,zoe@example.edu,Submitted,,20.00,Yes,"Monday, 2 March 2026, 9:14 AM",-,"<p>Good, ""Zoë""</p>"
 Participant 4411,Bo Li,bo@example.edu,Submitted,5.00,20.00,Yes,"Monday, 2 March 2026, 9:14 PM","Tuesday, 3 March 2026, 8:00 AM",
@@ -110,7 +110,7 @@ Participant 4413,Ida Ng,ida@example.edu,No submission,,20.00,Yes,-,-,See me
     for row in (dict(zip(header, each, strict=True)) for each in body):
         old = before[row["Identifier"]]
         assert row["Last modified (grade)"] == old["Last modified (grade)"]  # or the row is stale
-        assert row["Feedback comments"] == old["Feedback comments"]  # or the comment is replaced
+        assert "Feedback comments" not in row  # or the comment is replaced
         if 0 <= (grade := float(row["Grade"])) <= 20:
             saved[row["Identifier"]] = grade
     assert saved == {"Participant 4410": 20, "Participant 4411": 18}

@@ -216,5 +216,7 @@ def test_the_wrong_earlier_term_is_refused(tmp_path):
     assignment = record(tmp_path / "spring", others())
     with pytest.raises(UserError, match="is this course"):
         report(assignment, assignment.root)
+    with pytest.raises(UserError, match="ungraded has no work"):
+        report(assignment, kit.make_course(tmp_path / "ungraded"))
     with pytest.raises(UserError, match="essay.pdf has no work on `hw`"):
         report(assignment, kit.write(tmp_path / "essay.pdf", "%PDF"))
