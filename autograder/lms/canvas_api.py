@@ -95,7 +95,8 @@ class CanvasAssignment:
         column = Column(0, assignment.name, assignment.name, assignment.points_possible)
         due = self.due_dates()
         due_dates = {row: due[row.lms_id] for row in people if row.lms_id in due}
-        return Roster("canvas", people, due_dates=due_dates), column
+        sent = {row: time for row in people if (time := self.submitted(row.lms_id))}
+        return Roster("canvas", people, due_dates=due_dates, sent=sent), column
 
     def grade(self, key: str) -> str:
         """Return a grade as it was entered, before any deduction of Canvas's."""

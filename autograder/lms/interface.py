@@ -35,6 +35,7 @@ class Roster:
     name: str = "from the LMS"  # its file's
     ignored: tuple[str, ...] = ()  # of a plain list, the headers that are neither a name nor an id
     due_dates: Mapping[RosterRow, datetime] = field(default_factory=dict)  # for its assignment
+    sent: Mapping[RosterRow, datetime] = field(default_factory=dict)  # when their newest work came
     advice: Mapping[RosterRow, str] = field(default_factory=dict)  # for an upload that has the row
 
     def column(self, wanted: list[str]) -> Column:

@@ -92,6 +92,7 @@ def _worksheet(sheet: Sheet, grade: int) -> Roster:
         kept=(first, first + 1, modified),
         is_one_assignments=True,
         due_dates={row: due for row in found if (due := _due(sheet, row.cells))},
+        sent={row: sent for row in found if (sent := moment(row.submitted))},
         advice={row: _TICK_THE_BOX for row in found if _seems_stale(cell(row.cells, modified))},
     )
 

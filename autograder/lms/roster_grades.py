@@ -1,6 +1,7 @@
 """Brings a roster into the gradebook, and reads the grades back by the roster's own rows."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Self
 
 from autograder.errors import UserError
@@ -10,6 +11,7 @@ from autograder.gradebook.book import AssignmentBook
 from autograder.gradebook.class_grades import ClassGrades
 from autograder.gradebook.grade import Grade
 from autograder.gradebook.store import Gradebook
+from autograder.gradebook.student_work import StudentWork
 from autograder.lms.interface import Roster
 from autograder.reports.words import counted
 from autograder.roster.identity import MOODLE, roster_identities, sender_identity
@@ -76,14 +78,19 @@ def enrol_for_export(book: AssignmentBook, roster: Roster, actor: str) -> list[i
 
 
 def _take_extensions(book: AssignmentBook, roster: Roster, rows: list[int], actor: str) -> None:
-    """Record, in one event, each deadline in the LMS that is later than the student's here."""
+    """Record, in one event, each deadline in the LMS that is later than the student's here.
+
+    The LMS must show the very work that is here, or another assignment's dates could be taken.
+    """
     if not roster.due_dates:
         return
     works = {person: work for work in book.work().students for person in work.people}
     granted: list[tuple[int, Adjustment]] = []
     for row, identity in zip(roster.rows, rows, strict=True):
-        work, due = works.get(book.people.owners(identity)[0].id), roster.due_dates.get(row)
-        if work and (later := work.deadline.extended([due])) != work.deadline:
+        work, sent = works.get(book.people.owners(identity)[0].id), roster.sent.get(row)
+        if not work or not sent or not _has_attempt_at(work, sent):
+            continue
+        if (later := work.deadline.extended([roster.due_dates.get(row)])) != work.deadline:
             granted.append((work.identity, Extension(later.due, roster.lms)))
     if granted:
         summary = f"Took in {counted(len(granted), 'extension')} from {roster.lms.title()}"
@@ -115,6 +122,11 @@ def with_worksheet_times(
         return replace(raw, origin=replace(raw.origin, time=time, due=due))
 
     return list(map(dated, batch))
+
+
+def _has_attempt_at(work: StudentWork, time: datetime) -> bool:
+    local, times = work.deadline.local, (each.source.time for each in work.attempts)
+    return any(each and local(each) == local(time) for each in times)
 
 
 def _has_any(person: Person, identities: set[int]) -> bool:

@@ -205,6 +205,13 @@ def test_an_extension_in_canvas_counts(canvas, tmp_path, due_at, facts, total, i
     assert written[0] == written[1]
 
 
+def test_a_push_to_another_assignment_extends_nothing(canvas, send, tmp_path):
+    canvas.assignment["due_at"] = "2026-03-20T11:00:00Z"
+    canvas.submit(2, "2026-03-19T09:00:00Z", "next.ipynb", b"")
+    send()
+    assert class_grades(configure(tmp_path, *LATE)).grades["libo_2"].total == 5
+
+
 def test_nobody_is_given_zero_while_their_extension_runs(canvas, send):
     canvas.submissions[5]["cached_due_date"] = "2999-01-01T00:00:00Z"
     send(zero_missing=True)
