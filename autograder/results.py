@@ -75,6 +75,7 @@ class Failure:
     hint: str = ""
     compared: str = ""  # what the test made of `got`, if not that itself
     mistake: str = ""  # the name of the listed one that `hint` comes from
+    credit: float = 0  # the share of the test's points that it earns all the same
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,7 @@ class TestSpec:
     points: float
     all_or_nothing: bool = False  # it earns only if the question's other such tests pass too
     hidden: bool = True
+    is_extra: bool = False  # its points can be earned, and are not in what the work is out of
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,11 @@ class TestResult:
     test: TestSpec
     failure: Failure | None
     remark: str = ""  # how the test was run, or the author's word on a pass
+
+    @property
+    def share(self) -> float:
+        """How much of its points it earns, from 0 to 1."""
+        return self.failure.credit if self.failure else 1
 
 
 @dataclass(frozen=True)
@@ -118,7 +125,7 @@ class PointScheme:
 
     @property
     def out_of_when_marked(self) -> float:
-        return self.out_of + sum(each.points for each in self.manual)
+        return self.out_of + sum(each.points for each in self.manual if not each.is_extra)
 
     @property
     def inside_notice(self) -> str:
@@ -128,6 +135,7 @@ class PointScheme:
         return "\n".join([head, *lines]) if lines else ""
 
     def maximum(self, question: str | None = None) -> float:
+        """What a question can earn, with extra credit, or what all are out of, without it."""
         return self._maxima.get(question, 0)
 
     def total(self, result: "Result") -> float | None:
@@ -135,14 +143,17 @@ class PointScheme:
 
     def scaled(self, score: float) -> float:
         """From the tests' points to the scale of `out_of`."""
-        share = score / self.maximum() if score else 0
+        if not self.maximum():
+            return _total([score])  # it is all extra credit
+        share = score / self.maximum()
         if self.threshold is not None:
             share = round(share, 9) >= self.threshold
         return _total([share * self.out_of])
 
     @cached_property
     def _maxima(self) -> dict[str | None, float]:
-        return _totals([(test.question, test.points) for test in self.tests])
+        required = _total([test.points for test in self.tests if not test.is_extra])
+        return _totals([(test.question, test.points) for test in self.tests]) | {None: required}
 
 
 @dataclass(frozen=True)
@@ -176,7 +187,7 @@ class Result:
             other.failure and other.test.all_or_nothing and other.test.question == test.question
             for other in self.verdicts
         )
-        return 0 if verdict.failure or spoilt else test.points
+        return 0 if spoilt else test.points * verdict.share
 
     @property
     def fatal_problems(self) -> list[Problem]:

@@ -109,6 +109,20 @@ def init(
 
 
 @app.command()
+def new(
+    name: Annotated[str, typer.Argument(metavar="NAME")],
+    solved: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="NOTEBOOK", help="With its answers marked `# SOLUTION`."),
+    ] = None,
+) -> None:
+    """Add an assignment: a small example, or one drafted from a solved notebook."""
+    from autograder.cli.author import add_assignment
+
+    add_assignment(name, solved)
+
+
+@app.command()
 def release(assignment: _OneOrAll = None) -> None:
     """Make the students' copy from the reference."""
     from autograder.cli.author import release_assignments

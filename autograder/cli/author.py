@@ -16,6 +16,24 @@ def init_course(folder: Path, *, blank: bool) -> None:
         print("  autograder grade least_squares SUBMISSIONS")
 
 
+def add_assignment(name: str, solved: Path | None) -> None:
+    from autograder.drafting.new import EXAMPLE, new_assignment
+
+    draft = new_assignment(Course.find(Path.cwd()), name, solved or EXAMPLE)
+    for question in draft.questions:
+        tested = ", ".join(test.subject for test in question.tests)
+        how = f"tests {tested}" if tested else "marked by hand"
+        print(f"{question.name} (cell {question.cell.number}): {how}")
+        for note in question.notes:
+            print(f"    {note[0].upper()}{note[1:]}.")
+    for number, error in draft.errors.items():
+        print(f"Cell {number} fails here, and will for students: {error}")
+    if draft.data:
+        print(f"Students will also get {', '.join(draft.data)}.")
+    print(f"\nWrote reference/{name} and tests/hidden/{name}. Read the tests, and then run:")
+    print(f"  autograder release {name}\n  autograder verify {name}")
+
+
 def release_assignments(name: str | None) -> None:
     from autograder.course.release import release
     from autograder.grading.verify import shown_points

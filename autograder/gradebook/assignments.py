@@ -39,7 +39,8 @@ class Version:
     def _points(self) -> object:
         scheme = self.scheme
         tested = {question: scheme.maximum(question) for question in scheme.questions}
-        return tested, {each.question: each.points for each in scheme.manual}, scheme.out_of
+        manual = {each.question: each.points for each in scheme.manual}
+        return tested, manual, scheme.out_of, scheme.out_of_when_marked
 
 
 class Assignments:

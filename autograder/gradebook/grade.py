@@ -91,7 +91,8 @@ class Grade(GradeRecord):
 
     @property
     def out_of(self) -> float:
-        unmarked = (each.points for each in self.scheme.manual if each.question in self.waiting)
+        required = (each for each in self.scheme.manual if not each.is_extra)
+        unmarked = (each.points for each in required if each.question in self.waiting)
         return round(self.scheme.out_of_when_marked - sum(unmarked), 4)
 
     @cached_property

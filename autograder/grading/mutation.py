@@ -1,7 +1,5 @@
 """Measures an assignment's tests by how many wrong versions of the solution they catch."""
 
-import math
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 from autograder.course.assignment import Assignment
@@ -16,22 +14,13 @@ def try_mutants(assignment: Assignment, backend: GradingBackend) -> dict[Mutant,
     """Grade the mutants of each tested question, and say of each whether it loses points."""
     questions = backend.rubric().questions
     every = [each for name in questions for each in mutants(assignment.master, name)]
-    # Some mutants never end, so they do not get the generous limit that students have.
-    seconds = math.ceil(2 * _solution_seconds(assignment, backend))
 
     def is_caught(mutant: Mutant) -> bool:
-        request = GradingRequest(_submission(assignment, mutant), mutant.question, seconds=seconds)
-        return any(each.failure and each.test.points for each in backend.run(request).verdicts)
+        request = GradingRequest(_submission(assignment, mutant), mutant.question, "screen")
+        return bool(backend.run(request).verdicts)
 
     with ThreadPoolExecutor(backend.concurrency) as pool:
         return dict(zip(every, pool.map(is_caught, every), strict=True))
-
-
-def _solution_seconds(assignment: Assignment, backend: GradingBackend) -> float:
-    assert assignment.master.solution
-    start = time.monotonic()
-    backend.run(GradingRequest(Submission(assignment.master.solution, assignment.solution_files)))
-    return time.monotonic() - start
 
 
 def _submission(assignment: Assignment, mutant: Mutant) -> Submission:

@@ -121,8 +121,8 @@ def _misfits(assignment: Assignment, rubric: PointScheme, backend: LocalBackend)
         Submission(master.solution, assignment.solution_files), purpose="check"
     ).verdicts:
         if verdict.failure:
-            why = verdict.failure.message
-            yield f"The reference fails the public check {verdict.test.title}: {why}"
+            question, why = verdict.test.question, verdict.failure.message
+            yield f"The reference fails a public check of `{question}`: {why}"
     for name in rubric.questions if master.questions else ():
         if name not in master.questions:
             yield f"The solution has no question `{name}`. {suggest(name, list(master.questions))}"

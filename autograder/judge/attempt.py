@@ -19,6 +19,7 @@ class TestAttempt:
     error: BaseException | None = None
     comparison: tuple[str, object, object] | None = None  # of a failed `assert`: operator, sides
     reports: list[pytest.TestReport] = field(default_factory=list)
+    cpu_seconds: float = 0  # of the solution, on a test that has a `max_slowdown`
     has_drawn: Callable[[], bool] = lambda: False  # whether the test has drawn random inputs yet
 
     # The rest is for `feedback.disclosure`.

@@ -96,6 +96,7 @@ def _on_solution(
     calibration = Calibration(Budget.ample(), unknown, secrets)
     runner = replace(calibration.runner(sandbox, files, questions), is_calibrating=True)
     plans, seconds, imported = {}, {}, dict[str, None]()
+    failures: list[str] = []
     with contextlib.closing(runner.reference), _start_solution(runner, questions) as states:
         errors = "\n".join(problem.message for problem in states.execution.problems)
         if any(_is_named(name, errors) for name in files.withheld.keys() - secrets):
@@ -103,7 +104,12 @@ def _on_solution(
         for question, tests in questions.items():
             for test in tests:
                 started = time.process_time()
-                if passed := _find_plan(runner, test, states):
+                try:
+                    passed = _find_plan(runner, test, states)
+                except _SolutionFails as error:
+                    failures.append(str(error))
+                    continue
+                if passed:
                     plans[test.spec.id] = _learn(*passed)
                     in_judge = time.process_time() - started
                     seconds[test.spec.id] = passed[1].student.quota.cpu + in_judge
@@ -112,6 +118,9 @@ def _on_solution(
             imported |= dict.fromkeys(states.imported())
             states.finish(question)
     execution = states.execution
+    if failures:
+        cells = [f"Its cell {each.frames[0].cell}: {each.message}" for each in execution.problems]
+        raise _SolutionFails("\n".join([*failures, *cells]))
     budget = Budget(files.assignment.limits, execution.seconds, execution.peak_memory, seconds)
     return replace(calibration, budget=budget, plans=plans, imported=list(imported))
 
@@ -134,9 +143,7 @@ def _find_plan(
             return _with_fewest_files(runner, test, plan, states), attempt
         if not (why := test.refusal(attempt)):
             return None
-    problems = states.execution.problems
-    cells = "".join(f"\nIts cell {each.frames[0].cell}: {each.message}" for each in problems)
-    raise _SolutionFails(f"The reference fails {test.spec.id}, so nobody was graded.\n{why}{cells}")
+    raise _SolutionFails(f"The reference fails {test.spec.id}, so nobody was graded.\n{why}")
 
 
 def _plans(test: Test, runner: TestRunner) -> Iterator[TestPlan]:
@@ -161,4 +168,5 @@ def _learn(plan: TestPlan, attempt: TestAttempt) -> TestPlan:
     student = attempt.student
     reads = None if student.reads is None else frozenset(student.reads).union(plan.reads or ())
     permissions = frozenset(student.permissions_used)
+    plan = replace(plan, solution_cpu=attempt.cpu_seconds)
     return replace(plan, permissions=permissions, reads=reads, answers=tuple(student.answers))

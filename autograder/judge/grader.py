@@ -31,7 +31,7 @@ from autograder.judge.objects.errors import MissingName, Stopped
 from autograder.judge.questions import builds_on, by_question, point_scheme
 from autograder.judge.runner import TestRunner
 from autograder.judge.verdicts import verdicts_of
-from autograder.results import Problem, Result, Status, TestResult, printable
+from autograder.results import Failure, Problem, Result, Status, TestResult, printable
 from autograder.sandbox.client import Sandbox
 from autograder.sandbox.process import FOLDER
 
@@ -79,6 +79,8 @@ class Grader:
             if request.purpose == "draw":
                 execution, _ = _attempt_all(runner, request, {})
                 return Result(Status.GRADED, problems=execution.problems, figures=execution.figures)
+            if request.purpose == "screen":
+                return _screen(runner, request, questions)
             return self._grade(runner, request, questions)
         except Exception as error:
             reason = str(error) if isinstance(error, GraderError) else repr(error)
@@ -147,6 +149,18 @@ class Grader:
         return *problems, *islice(doubts(cases, execution.notebook), _MAX_DOUBTS)
 
 
+def _screen(runner: TestRunner, request: GradingRequest, questions: Questions) -> Result:
+    """Return a result that holds only the first failure that costs points, with no feedback."""
+    runner = replace(runner, budget=replace(runner.budget, is_tight=True))
+    with runner.start(request.submission, questions) as states:
+        for test in (test for own in questions.values() for test in own if test.spec.points):
+            has_passed = runner.attempt(test, states).passed
+            test.finish()
+            if not has_passed:
+                return Result(Status.GRADED, verdicts=(TestResult(test.spec, Failure("")),))
+    return Result(Status.GRADED)
+
+
 def _attempt_all(
     runner: TestRunner,
     request: GradingRequest,
@@ -208,7 +222,7 @@ def _is_attempted_failure(attempt: TestAttempt) -> bool:
 
 
 def _points(verdicts: list[TestResult]) -> float:
-    return sum(each.test.points for each in verdicts if not each.failure)
+    return sum(each.test.points * each.share for each in verdicts)
 
 
 def _excuse(verdict: TestResult, names: set[str]) -> TestResult:

@@ -9,7 +9,8 @@ from autograder.sandbox.client import Fallback
 from autograder.submissions.selection import Submission
 
 # "check" runs otter's public cases alone, so nothing hidden can be inferred. "draw" runs no test.
-Purpose = Literal["grade", "check", "draw"]
+# "screen" only finds whether any points are lost, in little more time than the solution takes.
+Purpose = Literal["grade", "check", "draw", "screen"]
 
 
 @dataclass(frozen=True)

@@ -34,8 +34,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers",
-        "question(name, points=1, *, forbid=(), builds_on=(), show=None, seconds=None, "
-        "memory_mb=None): this test earns points for a question",
+        "question(name, points=1, *, extra_credit=False, forbid=(), builds_on=(), show=None, "
+        "seconds=None, max_slowdown=None, memory_mb=None): this test earns points for a question",
     )
 
 

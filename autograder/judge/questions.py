@@ -1,6 +1,7 @@
 """An assignment's tests of both formats, by question, and the points that they add up to."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from autograder.course.assignment import Assignment
 from autograder.course.config import FILENAME, suggest
@@ -49,9 +50,15 @@ def point_scheme(assignment: Assignment, questions: Mapping[str, Sequence[Test]]
             f"`{name}`. {suggest(name, list(questions))}"
         )
     manual = [
-        TestSpec(name, name, name, 1 if settings.get("points") is None else settings["points"])
+        _manual(name, settings)
         for name, settings in master.questions.items()
         if settings.get("manual") and not any(t.question == name and t.points for t in tests)
     ]
     scale, threshold = map(master.grading.get, ("points_possible", "score_threshold"))
     return PointScheme(tuple(tests), tuple(manual), scale, threshold)
+
+
+def _manual(question: str, settings: Mapping[str, Any]) -> TestSpec:
+    points = 1 if settings.get("points") is None else settings["points"]
+    is_extra = bool(settings.get("extra_credit"))
+    return TestSpec(question, question, question, points, is_extra=is_extra)

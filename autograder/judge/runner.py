@@ -12,6 +12,7 @@ from autograder.judge.execution.connection import Connection, Substitutes
 from autograder.judge.execution.spec import CourseFiles
 from autograder.judge.execution.states import QuestionStates
 from autograder.judge.feedback import disclosure
+from autograder.judge.formats import efficiency
 from autograder.judge.formats.base import Conditions, Test, TestPlan
 from autograder.judge.job import Purpose
 from autograder.judge.objects.clients import Target
@@ -137,6 +138,11 @@ class TestRunner:
         quota = self.budget.test(test.spec.id, test.seconds, test.memory_mb)
         if self.is_calibrating:
             quota = self.budget.test(test.spec.id)
+        stopwatch = efficiency.Stopwatch(connect)
+        if test.max_slowdown and self.is_calibrating:
+            connect = stopwatch.connect
+        elif test.max_slowdown and plan.solution_cpu is not None:
+            quota.seconds = efficiency.allowed_seconds(test.max_slowdown, plan.solution_cpu)
         is_public_check = self.purpose == "check"
         files = {} if is_public_check else {name: self.files.withheld[name] for name in plan.files}
         sets_files = files or (states.has_seen_secret and not on_solution and self.files.withheld)
@@ -154,6 +160,9 @@ class TestRunner:
         attempt = test.run(
             Conditions(states.execution, target, plan, new_reference, variant, is_public_check)
         )
+        attempt.cpu_seconds = stopwatch.read()
+        if test.max_slowdown:
+            efficiency.fail_if_too_slow(attempt, test.max_slowdown)
         attempt.uses_withheld_files |= bool(files)
         attempt.student.is_open = attempt.reference.is_open = False
         return attempt

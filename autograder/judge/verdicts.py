@@ -11,6 +11,7 @@ from autograder.judge.feedback import disclosure
 from autograder.judge.feedback.explain import culprit
 from autograder.judge.feedback.hints import Hints, generic_hint
 from autograder.judge.formats.base import Test
+from autograder.judge.objects.errors import PartialCredit
 from autograder.judge.objects.synced import SyncedClient
 from autograder.judge.runner import TestRunner
 from autograder.results import Failure, Problem, TestResult, printable
@@ -58,11 +59,15 @@ def _failure(
         depends_on_seed = partial(_depends_on_seed, test, attempt, runner)
         with_expected = disclosure.may_show_expected(show, depends_on_seed)
         failure = test.explain(attempt, with_expected=with_expected)
-        hint = hint or generic_hint(attempt)
+        hint = hint or generic_hint(attempt, with_expected=with_expected)
     else:
         is_public = not test.spec.hidden
         failure = disclosure.concealed(
             attempt, is_public=is_public, with_message=test.matches_mistakes
+        )
+    if isinstance(attempt.error, PartialCredit):  # the points would tell its score anyway
+        failure = replace(
+            failure, message=printable(str(attempt.error)), credit=attempt.error.share
         )
     # otter would have let the object decide, so a person should look.
     if isinstance(attempt.student, SyncedClient) and attempt.student.has_kept_back:

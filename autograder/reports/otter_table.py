@@ -12,7 +12,7 @@ def final_grades(graded: ClassGrades) -> Rows:
     rows: Rows = []
     for student, grade in graded.grades.items():
         score = grade.tested()
-        share = None if score is None else score and score / grade.scheme.maximum()
+        share = None if score is None else score / (grade.scheme.maximum() or 1)
         status = (
             "Completed"
             if score is not None

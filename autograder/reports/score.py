@@ -25,6 +25,11 @@ class Section:
     is_waiting: bool
     remarks: list[str]
     comments: list[str]
+    extra: float  # how much of `maximum` is extra credit
+
+    @property
+    def has_lost_points(self) -> bool:
+        return not self.is_waiting and (self.score or 0) < round(self.maximum - self.extra, 4)
 
     @property
     def blamed(self) -> set[tuple[int, int]]:
@@ -47,12 +52,13 @@ class ScoreReport:
 def score_report(graded: ClassGrades, grade: Grade) -> ScoreReport:
     work = graded.parsed(grade)
     questions = grade.scheme.all_questions if grade.from_tests() is not None else []
+    sections = [_section(grade, question, work.answers[question]) for question in questions]
     return ScoreReport(
         graded.title,
         grade,
         list(_notices(grade)),
         grade.set_total.comment if grade.set_total else "",
-        [_section(grade, question, work.answers[question]) for question in questions],
+        sorted(sections, key=lambda section: not section.has_lost_points),
         work,
         Saved(work.submission.saved),
     )
@@ -69,6 +75,9 @@ def _section(grade: Grade, question: str, cells: list[Cell]) -> Section:
         remarks.append(f"Staff set this score. The tests gave {points(result.score(question))}.")
     if any(each.test.all_or_nothing for each in verdicts):
         remarks.append("This question earns its points only if every test passes.")
+    specs = (*scheme.tests, *scheme.manual)
+    if extra := sum(each.points for each in specs if each.question == question and each.is_extra):
+        remarks.append(f"Extra credit makes up {points(extra)} of these points.")
     return Section(
         question,
         grade.score(question),
@@ -79,6 +88,7 @@ def _section(grade: Grade, question: str, cells: list[Cell]) -> Section:
         question in grade.waiting,
         remarks,
         [each.comment for each in decisions if each and each.comment],
+        extra,
     )
 
 

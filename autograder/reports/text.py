@@ -22,7 +22,7 @@ def score_report(report: ScoreReport) -> str:
 def verdict(verdict: TestResult, *, is_repeat: bool = False) -> str:
     failure = verdict.failure
     details = ["For the same reason."] if is_repeat else _details(failure) if failure else []
-    heading = f"{'Failed' if failure else 'Passed'}: {verdict.test.title}"
+    heading = f"{words.outcome(verdict)}: {verdict.test.title}"
     return _under(heading, [*details, verdict.remark])
 
 

@@ -42,6 +42,12 @@ def note(note: Note) -> str:
     return _FOR_STUDENT[note.kind].format(note.subject)
 
 
+def outcome(verdict: TestResult) -> str:
+    if not verdict.failure:
+        return "Passed"
+    return "Partly met" if verdict.share else "Failed"
+
+
 def evidence(failure: Failure) -> list[tuple[str, str]]:
     """The labelled values that go with its message."""
     is_call = "(" in failure.call

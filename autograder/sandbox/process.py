@@ -72,6 +72,10 @@ class Process:
         self.monitor.quota = Quota(seconds, memory or self.limits.memory)
         return self.monitor.quota
 
+    def cpu_seconds(self) -> float:
+        """What it and its forks have used up to now. A quota's own count is coarser."""
+        return group.usage(self._pid).cpu
+
     def has_threads(self) -> bool:
         """Whether the notebook has started threads, which a fork of it would lack."""
         with contextlib.suppress(psutil.Error):

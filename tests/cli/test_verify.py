@@ -86,7 +86,7 @@ def test_tests_that_do_not_fit_the_solution_are_named(tmp_path):
         "name: answer", "name: answer\n# points: 0"
     )
     said = verify(tmp_path, {}, kit.TESTS.replace('"double"', '"doubel"'), master).stdout
-    assert "The reference fails the public check answer - 1" in said
+    assert "The reference fails a public check of `answer`" in said
     assert "The solution has no question `doubel`. Did you mean `double`?" in said
     assert "`double` has no tests." in said
 

@@ -156,8 +156,9 @@ def test_truth_is_the_judges_to_decide(grade, body):
 
 def test_the_reference_answers_what_it_was_never_asked_before(grade):
     result = grade(SOLUTION, QUICK, "Counter.__init__ = lambda self: setattr(self, 'n', 1)")
-    assert failures(result)[0].message == (
-        "The test needed [0, 1, 2, 3, 4] == [0, 1, 2, 3], which is not so."
+    assert (
+        failures(result)[0].message
+        == "From your answer the test got [0, 1, 2, 3, 4], which should be [0, 1, 2, 3]."
     )
 
 

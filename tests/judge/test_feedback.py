@@ -17,7 +17,7 @@ def test_a_wrong_value_shows_the_call_and_both_values(grade):
     small, large = failures(grade("def double(x):\n    print('hi')\n    return 7", ANSWER))
     assert small == Failure("Got 7, expected 6.", "double(x)", (("x", "3"),), "7", "6", "hi\n")
     wanted = 2 * int(large.inputs[0][1])
-    assert large.message == f"The test needed 7 == {wanted}, which is not so."
+    assert large.message == f"Got 7, expected {wanted}."
 
 
 def test_an_error_shows_the_students_own_lines(grade):

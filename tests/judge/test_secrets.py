@@ -92,7 +92,7 @@ def test_an_expected_value_that_no_seed_changes_is_not_shown(grade):
     result = grade("key, colours, sign = 'seal', ['teal', 'red'], lambda x: 'negative'")
     assert {name: failure.message for name, failure in by_question(result).items()} == {
         "key": "Got 'seal', which is not right.",
-        "plain": "This test's condition was not met.",
+        "plain": "Got 'seal', which is not right.",
         "library": "This test's condition was not met.",
         "colours": "One of the items is missing.",
         "sign": "Got 'negative', which is not right.",

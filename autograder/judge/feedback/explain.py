@@ -9,13 +9,28 @@ from autograder.judge.attempt import TestAttempt
 from autograder.judge.execution.notebook import NotebookExecution
 from autograder.judge.objects.clients import NOTHING, CallRecord
 from autograder.judge.objects.compare import Mismatch
-from autograder.judge.objects.errors import MissingName, Stopped, origin_of
+from autograder.judge.objects.errors import MissingName, Stopped, Unmet, origin_of
 from autograder.judge.objects.link import link_of
 from autograder.judge.objects.pickling import is_hidden_test
 from autograder.judge.objects.show import show, show_inline
 from autograder.results import Failure, Problem, printable
 
 _NOT_MET = "This test's condition was not met."
+_SHOULD = {
+    "==": "be",
+    "is": "be",
+    "!=": "not be",
+    "is not": "not be",
+    "<": "be less than",
+    "<=": "be at most",
+    ">": "be more than",
+    ">=": "be at least",
+    "in": "be in",
+    "not in": "not be in",
+    "holds": "hold",
+    "lacks": "not hold",
+}
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "in": "holds", "not in": "lacks"}
 
 
 def explain(attempt: TestAttempt, *, with_expected: bool) -> Failure:
@@ -94,14 +109,14 @@ def _message(error: BaseException, attempt: TestAttempt, with_expected: bool) ->
     match error:
         case Mismatch():
             return str(error) if with_expected else error.without_expected
+        case Unmet():
+            return str(error)
         case AssertionError() if not with_expected and _is_from_library(error):
             return _NOT_MET
         case AssertionError() if message := authors_message(error):
             return message
-        case AssertionError() if with_expected and attempt.comparison:
-            operator, left, right = attempt.comparison
-            needed = f"{show_inline(left)} {operator} {show_inline(right)}"
-            return f"The test needed {needed}, which is not so."
+        case AssertionError() if attempt.comparison:
+            return _comparison(attempt, with_expected)
         case AssertionError():
             return _NOT_MET
         case Exception():
@@ -110,6 +125,24 @@ def _message(error: BaseException, attempt: TestAttempt, with_expected: bool) ->
             return f"The test could not use what came back ({type(error).__name__}{detail})."
     # pytest.fail, pytest.raises or pytest.skip
     return re.sub(r"^DID NOT RAISE (?:<class '(.*)'>|(.*))", _no_error, str(error))
+
+
+def _comparison(attempt: TestAttempt, with_expected: bool) -> str:
+    """Put a failed `assert a < b` into words, with the student's side first."""
+    assert attempt.comparison
+    operator, left, right = attempt.comparison
+    values = [record.value for record in attempt.student.records]
+    is_left, is_right = (any(side is value for value in values) for side in (left, right))
+    if is_right and not is_left:
+        operator, left, right = _MIRRORED.get(operator, operator), right, left
+    got, wanted = show_inline(left), show_inline(right)
+    if not with_expected:
+        return f"Got {got}, which is not right." if is_left or is_right else _NOT_MET
+    if not is_left and not is_right:
+        return f"From your answer the test got {got}, which should {_SHOULD[operator]} {wanted}."
+    if operator == "==":
+        return f"Got {got}, expected {wanted}."
+    return f"Got {got}, but it should {_SHOULD[operator]} {wanted}."
 
 
 def _is_from_library(error: BaseException) -> bool:
@@ -122,7 +155,7 @@ def _returned_none(record: CallRecord, message: str) -> str:
         return message
     has_answer = re.search(r"[\d\[]", record.printed)  # a number or a list, not just a word
     advice = "It prints its answer: `return` it instead." if has_answer else message
-    return f"`{record.label.partition('(')[0]}` returned `None`. {advice}"
+    return f"`{record.callee}` returned `None`. {advice}"
 
 
 def _no_error(found: re.Match[str]) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from autograder.course.variants import AnswerVariant
 from autograder.judge.attempt import TestAttempt
+from autograder.judge.feedback.slips import slip
 from autograder.judge.objects.compare import Mismatch
 from autograder.judge.objects.errors import MissingName, origin_of
 
@@ -70,12 +71,12 @@ class Hints:
         return [Behaviour.of(attempt, self._tests) for attempt in attempts]
 
 
-def generic_hint(attempt: TestAttempt) -> str:
+def generic_hint(attempt: TestAttempt, *, with_expected: bool) -> str:
     """A hint that needs no list of mistakes, or ""."""
-    if isinstance(attempt.error, Mismatch) and attempt.error.is_reordering:
-        return "The values are right, but in the wrong order."
+    error = attempt.error
+    if isinstance(error, Mismatch) and (hint := slip(error, with_expected=with_expected)):
+        return hint
     for record in attempt.student.records:
         if record.changed:
-            function = record.label.partition("(")[0]
-            return f"`{function}` changes its argument `{record.changed[0]}`. Work on a copy."
+            return f"`{record.callee}` changes its argument `{record.changed[0]}`. Work on a copy."
     return ""

@@ -21,6 +21,7 @@ class TestPlan:
     permissions: frozenset[Permission] | None = None  # None for all
     reads: frozenset[str] | None = None  # the variables that it looks at, if it does nothing else
     answers: tuple[bytes, ...] = ()  # the fingerprints of what the solution gave it
+    solution_cpu: float | None = None  # seconds, once measured, if it has a `max_slowdown`
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Test(ABC):
     show: Show | None = None  # as the test itself says
     builds_on: tuple[str, ...] = ()
     seconds: float | None = None
+    max_slowdown: float | None = None  # how many times the solution's CPU time it may take
     memory_mb: int | None = None
     success_message = failure_message = ""
     is_random = False  # whether another variant gives it other inputs

@@ -33,6 +33,7 @@ class PytestCase(Test):
         self.item, self.spec, marker = marked.item, marked.spec, marked.marker
         self.show, self.builds_on = marker.show, marker.builds_on
         self.seconds, self.memory_mb = marker.seconds, marker.memory_mb
+        self.max_slowdown = marker.max_slowdown
         self._forbid, self._course_seed, self._wrapper = marker.forbid, course_seed, wrapper
         self._function: Any = getattr(self.item, "function", None)
         self.is_generated = hasattr(self._function, "hypothesis")
@@ -108,7 +109,7 @@ class PytestCase(Test):
             place: tuple[str, str] = conditions.new_reference().request(name, "locate", name)
         except (AttributeError, ImportError, ValueError):
             raise UserError(
-                f"{self.spec.id} forbids `{name}`, which is not a function or a class. "
+                f"{self.spec.id} forbids `{name}`, which is not a function, a class or a module. "
                 'Give its full name, like "sklearn.model_selection.train_test_split".'
             ) from None
         return place

@@ -24,10 +24,12 @@ class Marker:
     name: Annotated[str, Field(min_length=1)]
     points: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 1
     _: KW_ONLY
+    extra_credit: bool = False
     forbid: _Names = ()
     builds_on: _Names = ()
     show: Show | None = None
     seconds: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+    max_slowdown: Annotated[float, Field(ge=1, allow_inf_nan=False)] | None = None
     memory_mb: Annotated[int, Field(ge=64)] | None = None
 
 
@@ -73,9 +75,9 @@ def _marked(item: pytest.Item, mark: pytest.Mark, sharers: int) -> MarkedItem:
         ) from None
     if marker.name in _COLUMNS:
         raise UserError(f"{test_id(item)}: `{marker.name}` is a column of grades.csv. Rename it.")
-    return MarkedItem(
-        item, TestSpec(test_id(item), marker.name, _title(item), marker.points / sharers), marker
-    )
+    points = marker.points / sharers
+    spec = TestSpec(test_id(item), marker.name, _title(item), points, is_extra=marker.extra_credit)
+    return MarkedItem(item, spec, marker)
 
 
 def _title(item: pytest.Item) -> str:

@@ -43,6 +43,7 @@ class CallRecord:
     number: int = 0  # its place among the test's records
     inputs: dict[str, object] = field(default_factory=dict)
     is_call: bool = False
+    callee: str = ""  # the name of the function or method that was called
     value: Any = NOTHING
     printed: str = ""
     changed: tuple[str, ...] = ()  # the names of the arguments that the call modified
@@ -86,11 +87,14 @@ class NotebookClient:
         """With `echo`, the arguments are sent back too, to see whether the call changed them."""
         link = link_of(function)
         known = link.ref.parameters[: len(arguments)] if link else ()
-        names = [*known, *(f"argument{n + 1}" for n in range(len(known), len(arguments)))]
+        unnamed = range(len(known), len(arguments))  # as for a built-in, or `*values`
+        names = [*known, *(f"input {n + 1}" for n in unnamed)]
         sent = [*zip(names, arguments, strict=True), *keywords.items()]
-        listed = ", ".join([*names, *(f"{name}={name}" for name in keywords)])
-        label = f"{link.label if link else function.__name__}({listed})"
+        listed = ", ".join([*known, *["..."] * len(unnamed), *(f"{k}={k}" for k in keywords)])
+        callee = link.label if link else function.__name__
+        label = f"{callee}({listed})"
         record = CallRecord(label, inputs=dict(sent), is_call=True)
+        record.callee = last if (last := callee.rpartition(".")[2]).isidentifier() else callee
 
         def invoke() -> Any:
             if not echo:

@@ -18,6 +18,7 @@ from autograder.sandbox.protocol.message import ObjectRef
 __tracebackhide__ = True
 
 _SEQUENCES = list, tuple, range, np.ndarray, pd.Series, pd.Index, pd.api.extensions.ExtensionArray
+_TABLES = pd.DataFrame, pd.Series
 _COLUMN = "the column "
 
 
@@ -33,11 +34,9 @@ class Mismatch(AssertionError):
         """Whether both got the same wrong value."""
         return self._rule.judge(other.actual, self.actual) is None
 
-    @property
-    def is_reordering(self) -> bool:
-        any_order = replace(self._rule, ordered=False)
-        is_tuple = isinstance(self.expected, tuple) and isinstance(self.actual, _SEQUENCES)
-        return is_tuple and any_order.judge(self.actual, self.expected) is None
+    def would_accept(self, actual: Any, expected: Any, **options: Any) -> bool:
+        """Whether these values agree under the same rule, with `options` changed in it."""
+        return replace(self._rule, **options).judge(actual, expected) is None
 
 
 def assert_close(
@@ -47,13 +46,15 @@ def assert_close(
     rtol: float = 1e-6,
     atol: float = 1e-9,
     ordered: bool = True,
+    index: bool = True,
 ) -> None:
     """Fail unless each number is within `atol + rtol * abs(expected)` and all else is equal.
 
     NaN equals NaN. Tuples, lists and arrays of the same values are alike. With `ordered=False`
-    the items, or a table's rows and columns, may come in any order.
+    the items, or a table's rows and columns, may come in any order. With `index=False` the labels
+    of a table's rows are ignored.
     """
-    rule = _Comparison(rtol, atol, ordered)
+    rule = _Comparison(rtol, atol, ordered, index)
     if difference := rule.judge(actual, expected):
         raise Mismatch(difference, actual, expected, rule)
 
@@ -81,6 +82,7 @@ class _Comparison:
     rtol: float
     atol: float
     ordered: bool
+    index: bool = True
 
     def judge(self, actual: Any, expected: Any) -> _Difference | None:
         try:
@@ -98,6 +100,8 @@ class _Comparison:
             return self.sparse(actual, expected)
         if isinstance(expected, np.ndarray) and not expected.ndim:
             expected = expected[()]
+        if not self.index and isinstance(actual, _TABLES) and isinstance(expected, _TABLES):
+            actual, expected = actual.reset_index(drop=True), expected.reset_index(drop=True)
         if isinstance(expected, pd.DataFrame):
             return self.frames(actual, expected)
         if isinstance(expected, pd.Series) and isinstance(actual, pd.Series):
@@ -265,6 +269,8 @@ class _Comparison:
         return difference and difference.at(f"the {noun} labels")
 
     def rows(self, actual: Any, expected: Any) -> _Difference | None:
+        if actual.equals(expected):  # as most right answers are, and pairing rows off is slow
+            return None
         labelled = not expected.index.equals(pd.RangeIndex(len(expected)))  # or merely numbered
         got, wanted = (list(frame.itertuples(labelled, None)) for frame in (actual, expected))
         difference = self.matching(got, wanted, "the row ")

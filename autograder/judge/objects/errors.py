@@ -20,7 +20,18 @@ class Stopped(pytest.fail.Exception):  # type: ignore[misc,name-defined]
     ) -> None:
         """`why` finishes "Your code ...". It is `fatal` if the process crashed or met a limit."""
         super().__init__(f"`{label}` {why}.")
-        self.why, self.fatal, self.quotes_notebook = why, fatal, quotes_notebook
+        self.label, self.why = label, why
+        self.fatal, self.quotes_notebook = fatal, quotes_notebook
+
+
+class Unmet(AssertionError):
+    """Raised by one of our helpers, with a message that gives no expected value away."""
+
+
+class PartialCredit(Unmet):
+    def __init__(self, message: str, share: float) -> None:
+        super().__init__(message)
+        self.share = share
 
 
 class MissingName(AttributeError):

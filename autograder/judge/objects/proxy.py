@@ -193,7 +193,8 @@ def _contains(self: Proxy, item: object) -> bool:
 
 
 def _next(self: Proxy) -> Any:
-    for item in _apply(self, "next({})", objects.next_item, self, record=False):
+    label = "{}" if self.__link__.label.endswith("[i]") else "next({})"
+    for item in _apply(self, label, objects.next_item, self, record=False):
         return item
     raise StopIteration
 
@@ -232,7 +233,7 @@ SPECIALS: dict[str, Callable[..., Any]] = {
     **{function.__name__: _forwarded(function) for function in _UNARY},
     "index": _forwarded(operator.index),
     "reversed": _forwarded(reversed),
-    "iter": _forwarded(iter, "{}"),
+    "iter": _forwarded(iter, "{}[i]"),  # which is what its items are called
     "enter": _forwarded(operator.methodcaller("__enter__"), "{}"),
     "setitem": _forwarded(operator.setitem, "{}[...] = ..."),
     "delitem": _forwarded(operator.delitem, "del {}[...]"),

@@ -73,6 +73,11 @@ class Calls:
 
 
 def _locate(name: str) -> tuple[str, str]:
-    """Where a function or class is defined, which is the same under every alias."""
+    """Where a function or class is defined, which is the same under every alias.
+
+    For a module, return its full name and "".
+    """
     found = inspect.unwrap(pkgutil.resolve_name(name))
+    if inspect.ismodule(found):
+        return found.__name__, ""
     return found.__module__.partition(".")[0], found.__qualname__

@@ -19,7 +19,7 @@ from traitlets.config import Config
 from autograder.notebook import Cell
 from autograder.sandbox.runtime import io_shims, stubs
 from autograder.sandbox.runtime.cells import Step, plan
-from autograder.sandbox.runtime.figures import Figures
+from autograder.sandbox.runtime.figures import FIGURES
 
 _INSTALL = re.compile(
     r"\b(pip[\d.]*|conda|mamba|micromamba|apt|apt-get|uv)\b[^;&|]*\b(install|uninstall|update)\b"
@@ -49,7 +49,7 @@ def _nothing(*_: object, **__: object) -> None:
 
 class Shell(InteractiveShell):
     _cell = 0
-    figures = Figures()
+    figures = FIGURES
 
     @classmethod
     def create(cls) -> "Shell":
@@ -68,7 +68,7 @@ class Shell(InteractiveShell):
         stubs.install()
         pdb.Pdb.set_trace = pdb.Pdb.interaction = _nothing  # type: ignore[method-assign]
         plt.switch_backend("agg")
-        plt.show = lambda *_, **__: shell.figures.close(shell._cell)
+        plt.show = lambda *_, **__: shell.figures.show(shell._cell)
         return shell
 
     def run_cell(self, raw_cell: str, *_: Any, **__: Any) -> Any:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from autograder import assert_close, record
+from autograder import assert_close, read_plot, record
 
 ROWS = 60
 NAMES = ["area", "age", "rooms", "floor", "noise", "light", "tax", "distance"]
@@ -202,7 +202,7 @@ def test_vif(student, reference, rng, count):
 
 
 @question("plot_residuals", points=2)
-def test_residual_points(student, reference, rng, read_plot):
+def test_residual_points(student, reference, rng):
     """Draws a marker at (fitted value, residual) for each row."""
     X, y = measurements(rng, 3)
     intercept, coefficients = reference.fit_multiple(X, y)
@@ -211,7 +211,7 @@ def test_residual_points(student, reference, rng, read_plot):
 
 
 @question("plot_residuals", points=1)
-def test_residual_labels(student, rng, read_plot):
+def test_residual_labels(student, rng):
     """Labels the axes of its scatter plot."""
     drawing = read_plot(student.plot_residuals(*measurements(rng, 2)))
     assert len(drawing.points), "The plot has no markers."

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from autograder import assert_close, record
+from autograder import assert_close, read_plot, record
 
 CORRELATORS = [
     "numpy.corrcoef",
@@ -95,7 +95,7 @@ def test_fit_sklearn(student, reference, rng):
 
 
 @pytest.mark.question("plot_fit", points=1, builds_on=["least_squares_params"])
-def test_plot_points(student, rng, read_plot):
+def test_plot_points(student, rng):
     """Draws the points, on labelled axes."""
     x, y = noisy_line(rng, 12, intercept=15, slope=2)
     drawing = read_plot(student.plot_fit(x, y))
@@ -106,7 +106,7 @@ def test_plot_points(student, rng, read_plot):
 
 
 @pytest.mark.question("plot_fit", points=2, builds_on=["least_squares_params"])
-def test_plot_line(student, reference, rng, read_plot):
+def test_plot_line(student, reference, rng):
     """Draws a line with the least-squares intercept and slope."""
     x, y = noisy_line(rng, 12, intercept=30, slope=-2)
     lines = read_plot(student.plot_fit(x, y)).lines

@@ -128,7 +128,7 @@ def _read_test_file(name: str, content: bytes | str | dict[str, Any]) -> list[Ot
             TestSpec(
                 f"{name}::{number}",
                 str(file.name),
-                f"{case.name} (hidden)" if case.hidden else case.name,
+                _title(case, str(file.name), number),
                 case.points,
                 bool(file.all_or_nothing),
                 bool(case.hidden),
@@ -141,6 +141,18 @@ def _read_test_file(name: str, content: bytes | str | dict[str, Any]) -> list[Ot
         )
         for number, case in enumerate(file.test_cases, 1)
     ]
+
+
+def _title(case: Any, question: str, number: int) -> str:
+    """otter calls a case with no name "q1 - 2". A public one's function may say more."""
+    title: str = case.name
+    if title == f"{question} - {number}":
+        function = (
+            "" if case.hidden else getattr(getattr(case.body, "test_func", None), "__name__", "")
+        )
+        words = function.removeprefix("test").replace("_", " ").strip()
+        title = words.capitalize() if " " in words else f"Check {number} of `{question}`"
+    return f"{title} (hidden)" if case.hidden else title
 
 
 def _self_contained(master: Master, name: str, edits: dict[int, str]) -> Any:

@@ -27,17 +27,17 @@ def read(source: Master, metadata: dict[str, Any]) -> Master:
             "tests folder beside it. Give the master notebook or autograder.zip."
         )
     text = "\n".join([*(cell.source for cell in source.solution.cells), *map(str, tests.values())])
-    files = _support(path.parent, text)
+    files = named_files(path.parent, text)
     config = source.config | {"name": settings.get("assignment_name"), "files": files}
     return replace(source, config=config, answers=question_names(tests), solution=None, tests=tests)
 
 
-def _support(folder: Path, text: str) -> list[str]:
+def named_files(folder: Path, text: str) -> list[str]:
     """List what `text` names in the folder, and what the modules among that name in turn."""
     found = [path for path in sorted(folder.iterdir()) if _is_support(path, text)]
     modules = [path.read_text("utf-8", "replace") for path in found if path.suffix == ".py"]
     if unread := [code for code in modules if code not in text]:
-        return _support(folder, "\n".join([text, *unread]))
+        return named_files(folder, "\n".join([text, *unread]))
     return [path.name for path in found]
 
 
