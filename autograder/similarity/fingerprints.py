@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-_CODE_RUN, _PROSE_RUN = 6, 4  # tokens, and words
 _CODE_TOKEN = re.compile(
     r"""(?P<comment>\#.*)
     | (?P<docstring>\"\"\"[\s\S]*?(?:\"\"\"|\Z) | '''[\s\S]*?(?:'''|\Z))
@@ -32,6 +31,9 @@ class Kind(StrEnum):
     WRONG_VALUES = "wrong values"
 
 
+_RUN = {Kind.CODE: 6, Kind.PROSE: 4}  # tokens, and words
+
+
 class Fingerprint(NamedTuple):
     """Its hash means the same only within one process."""
 
@@ -41,22 +43,32 @@ class Fingerprint(NamedTuple):
     end: int
 
 
-class _Token(NamedTuple):
-    text: str
-    start: int
-    end: int
+_Token = tuple[str, int, int]  # its text, start and end; a plain tuple, since there are millions
+
+
+def hashes(source: str, *, is_code: bool) -> list[tuple[Kind, int]]:
+    """Return the fingerprints without their places, which is quicker."""
+    sequences = _sequences(source, is_code)
+    return [(kind, each) for kind, tokens in sequences for each in _run_hashes(kind, tokens)]
 
 
 def fingerprints(source: str, *, is_code: bool) -> list[Fingerprint]:
+    found: list[Fingerprint] = []
+    for kind, tokens in _sequences(source, is_code):
+        ends = tokens[_RUN[kind] - 1 :]
+        runs = zip(_run_hashes(kind, tokens), tokens, ends, strict=False)
+        found += (Fingerprint(kind, each, start, end) for each, (_, start, _), (_, _, end) in runs)
+    return found
+
+
+def _sequences(source: str, is_code: bool) -> list[tuple[Kind, list[_Token]]]:
+    """Return the stretches of a cell within which a run must lie."""
     if not is_code:
         without_images = _EMBEDDED_IMAGE.sub(lambda found: " " * len(found[0]), source)
-        return list(_runs(Kind.PROSE, _words(without_images, 0, len(source)), _PROSE_RUN))
+        return [(Kind.PROSE, _words(without_images, 0, len(source)))]
     statements, comments = _read_code(source)
-    found = [run for words in comments for run in _runs(Kind.PROSE, words, _PROSE_RUN)]
-    for statement in statements:
-        if statement[0].text not in ("import", "from"):
-            found += _runs(Kind.CODE, statement, _CODE_RUN)
-    return found
+    code = [(Kind.CODE, each) for each in statements if each[0][0] not in ("import", "from")]
+    return code + [(Kind.PROSE, each) for each in comments]
 
 
 def _read_code(source: str) -> tuple[list[list[_Token]], list[list[_Token]]]:
@@ -84,18 +96,14 @@ def _read_code(source: str) -> tuple[list[list[_Token]], list[list[_Token]]]:
             if not (text in _RESERVED or previous == "." or is_argument or is_class):
                 text = _VARIABLE
         depth, previous = max(depth + _BRACKETS.get(text, 0), 0), text
-        statements[-1].append(_Token(text, *found.span()))
+        statements[-1].append((text, *found.span()))
     return list(filter(None, statements)), comments
 
 
 def _words(source: str, start: int, end: int) -> list[_Token]:
-    return [_Token(word[0].casefold(), *word.span()) for word in _WORD.finditer(source, start, end)]
+    return [(word[0].casefold(), *word.span()) for word in _WORD.finditer(source, start, end)]
 
 
-def _runs(kind: Kind, tokens: list[_Token], length: int) -> Iterator[Fingerprint]:
-    texts = tuple(token.text for token in tokens)
-    for first in range(len(tokens) - length + 1):
-        run = texts[first : first + length]
-        yield Fingerprint(
-            kind, hash((kind, run)), tokens[first].start, tokens[first + length - 1].end
-        )
+def _run_hashes(kind: Kind, tokens: list[_Token]) -> Iterator[int]:
+    texts = [text for text, _, _ in tokens]
+    return map(hash, zip(*(texts[n:] for n in range(_RUN[kind])), strict=False))

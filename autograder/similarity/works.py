@@ -14,7 +14,7 @@ from autograder.gradebook.class_grades import ClassGrades
 from autograder.gradebook.grade import Grade
 from autograder.notebook import Cell
 from autograder.results import Result
-from autograder.similarity.fingerprints import Fingerprint, Kind, fingerprints
+from autograder.similarity.fingerprints import Fingerprint, Kind, fingerprints, hashes
 from autograder.submissions.archives import is_public_check
 from autograder.submissions.selection import Submission, digest
 
@@ -26,6 +26,9 @@ class Text:
     place: str
     source: str
     is_code: bool
+
+    def hashes(self) -> list[tuple[Kind, int]]:
+        return hashes(self.source, is_code=self.is_code)
 
     def fingerprints(self) -> list[Fingerprint]:
         return fingerprints(self.source, is_code=self.is_code)
@@ -59,7 +62,7 @@ class Handout:
     """The fingerprints of what students were given, which say nothing about any of them."""
 
     def __init__(self, texts: Iterable[Text]) -> None:
-        self._given = {each.hash for text in texts for each in text.fingerprints()}
+        self._given = {each for text in texts for each in text.hashes()}
         self._own = lru_cache(2000)(self._own_hashes)  # most cells are in every notebook
 
     def subtract_from(self, text: Text) -> list[tuple[Kind, int]]:
@@ -67,7 +70,7 @@ class Handout:
         return self._own(replace(text, place=""))
 
     def _own_hashes(self, text: Text) -> list[tuple[Kind, int]]:
-        return [(f.kind, f.hash) for f in text.fingerprints() if f.hash not in self._given]
+        return [each for each in text.hashes() if each not in self._given]
 
 
 def class_works(graded: ClassGrades) -> Iterator[Work]:
