@@ -102,6 +102,15 @@ def make_course(root, tests=TESTS, master=MASTER, limits=LIMITS):
     return root
 
 
+def question(name, solution, prompt="Do it."):
+    """One question of a master in the percent format."""
+    return (
+        f"# %% [raw]\n# # BEGIN QUESTION\n# name: {name}\n\n# %% [markdown]\n# {prompt}\n\n"
+        f"# %% [raw]\n# # BEGIN SOLUTION\n\n# %%\n{solution}\n\n"
+        "# %% [raw]\n# # END SOLUTION\n\n# %% [raw]\n# # END QUESTION\n\n"
+    )
+
+
 def ipynb(*cells, **metadata):
     """A cell is its code, or a dict of fields."""
     fields = [{"source": textwrap.dedent(c)} if isinstance(c, str) else c for c in cells]

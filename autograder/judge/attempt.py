@@ -22,6 +22,10 @@ class TestAttempt:
     cpu_seconds: float = 0  # of the solution, on a test that has a `max_slowdown`
     has_drawn: Callable[[], bool] = lambda: False  # whether the test has drawn random inputs yet
 
+    # These two are for a doctest that passed.
+    needs_prints: bool = False  # whether it expected something that the notebook printed
+    stray_prints: AssertionError | None = None  # how it fails if all that was printed counts
+
     # The rest is for `feedback.disclosure`.
     uses_withheld_files: bool = False
     has_held_out_input: bool = False

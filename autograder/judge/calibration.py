@@ -168,5 +168,11 @@ def _learn(plan: TestPlan, attempt: TestAttempt) -> TestPlan:
     student = attempt.student
     reads = None if student.reads is None else frozenset(student.reads).union(plan.reads or ())
     permissions = frozenset(student.permissions_used)
-    plan = replace(plan, solution_cpu=attempt.cpu_seconds)
-    return replace(plan, permissions=permissions, reads=reads, answers=tuple(student.answers))
+    return replace(
+        plan,
+        permissions=permissions,
+        reads=reads,
+        needs_prints=attempt.needs_prints,
+        solution_cpu=attempt.cpu_seconds,
+        answers=tuple(student.answers),
+    )

@@ -170,11 +170,22 @@ def _attempt_all(
     attempts: Attempts = {}
     with runner.start(request.submission, questions, functions) as states:
         for question, tests in questions.items():
-            attempts |= {test: runner.attempt(test, states, request.variant) for test in tests}
+            own = {test: runner.attempt(test, states, request.variant) for test in tests}
+            _count_prints(own, runner)
+            attempts |= own
             for test in tests:
                 test.finish()
             states.finish(question)
     return states.execution, attempts
+
+
+def _count_prints(attempts: Attempts, runner: TestRunner) -> None:
+    """If one question's cases expect anything to be printed, fail those that print too much."""
+    plans = [runner.plans[test.spec.id] for test in attempts]
+    if any(p.needs_prints for p in plans) or any(a.needs_prints for a in attempts.values()):
+        for attempt in attempts.values():
+            if attempt.passed and attempt.stray_prints:
+                attempt.passed, attempt.error = False, attempt.stray_prints
 
 
 def _without_secrets(

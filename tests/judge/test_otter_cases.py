@@ -276,3 +276,28 @@ def test_two_files_with_one_name_are_refused(tmp_path):
     path = make_zip(tmp_path, **{"tests/copy.py": f"test = {ok_test('flag', '>>> 1')}"})
     with pytest.raises(UserError, match="the tests copy.py and flag.py are both named `flag`"):
         kit.grader_of(locate(str(path))).__enter__()
+
+
+@pytest.mark.parametrize("has_solution", [True, False])
+def test_a_question_about_what_is_printed_is_graded_on_it(tmp_path, has_solution):
+    right = "def alarm(n):\n    if n > 5: print('too big')"
+    if has_solution:
+        marks = ["BEGIN QUESTION\nname: q\npoints: 2", "BEGIN TESTS", "END TESTS", "END QUESTION"]
+        begin, tests, *ends = ({"cell_type": "raw", "source": f"# {mark}"} for mark in marks)
+        output = {"output_type": "stream", "name": "stdout", "text": "too big\n"}
+        loud = {"source": "alarm(9)", "outputs": [output]}
+        path = kit.write(
+            tmp_path / "hw.ipynb", kit.ipynb(begin, right, tests, "alarm(1)", loud, *ends)
+        )
+    else:
+        cases = [{"code": f">>> alarm({n}", "hidden": False} for n in ("1)", "9)\ntoo big")]
+        test = {"name": "q", "points": 2, "suites": [{"cases": cases}]}
+        path = kit.write(tmp_path / "hw.zip", kit.zipped({"tests/q.py": f"test = {test}"}))
+    with contextlib.chdir(tmp_path), kit.grader_of(locate(str(path))) as grade:
+        assert grade(right).score() == 2
+        always = grade("def alarm(n): print('too big')")
+        assert [(each.got, each.expected) for each in failures(always)] == [
+            ("too big", "no output")
+        ]
+        if has_solution:
+            assert grade("def alarm(n): print('something else')").score() == 0

@@ -31,6 +31,12 @@ CASES = {
         CHECK_DOUBLE,
         f"open('n', 'w').write('77')\n{ANSWER}",
     ],
+    "open_file_read_by_a_later_cell": [
+        "open('n', 'w').write('2 42')\nfile = open('n', 'rb', 0)",
+        "import functools\nfactor = functools.cache(lambda: int(file.read(1)))\ndouble = lambda x: factor() * x",
+        CHECK_DOUBLE,
+        "answer = int(file.read().split()[1])",
+    ],
     "function_needs_a_thread": [
         "from concurrent.futures import ThreadPoolExecutor\npool = ThreadPoolExecutor(1)",
         "def double(x): return pool.submit(sum, [x, x]).result()\ndouble(1)",
@@ -66,3 +72,41 @@ def test_memory_that_copies_keep_is_not_held_against_the_student(tmp_path):
     with kit.grader(kit.make_course(tmp_path, tests, limits="{memory_mb: 256}")) as grade:
         result = grade(ANSWER, *cells, "__import__('time').sleep(0.3)")
     assert (result.score(), result.status) == (6, Status.GRADED)
+
+
+def prose(text):
+    return {"cell_type": "markdown", "source": text}
+
+
+ASK_TOTAL, ASK_OTHER = prose("Add one and two, in `total`."), prose("Set `other` to five.")
+GIVEN = "total = 'used for something else'"
+
+
+@pytest.fixture(scope="module")
+def grade_unchecked(tmp_path_factory):
+    master = kit.question("q1", "total = 3\ndef one(): return 1", ASK_TOTAL["source"])
+    master += f"# %%\n{GIVEN}\n\n" + kit.question("q2", "other = 5", ASK_OTHER["source"])
+    tests = """
+    @pytest.mark.question("q1")
+    def test_total(student): assert (student.total, student.one()) == (3, 1)
+
+    @pytest.mark.question("q2")
+    def test_other(student): assert student.other == 5
+    """
+    with kit.grader(kit.make_course(tmp_path_factory.mktemp("course"), tests, master)) as grade:
+        yield grade
+
+
+@pytest.mark.parametrize(
+    ("cells", "points"),
+    [
+        ([ASK_TOTAL, "total = 3; one = lambda: 1", ASK_OTHER, "other = total = 5"], 1),
+        ([ASK_TOTAL, "total = 1; one = lambda: 1", "total += 2", GIVEN, ASK_OTHER, "other = 5"], 1),
+        ([ASK_TOTAL, "total = 3\ndef one(): return 0", ASK_OTHER, "other = 5", "def one(): return 1"], 1),
+        ([ASK_TOTAL, "total = ...", ASK_OTHER, "other = 5; total = 3; one = lambda: 1"], 1),
+        (["other = 5; total = 3; one = lambda: 1"], 1),
+        ([ASK_TOTAL, "total = 4; one = lambda: 1", ASK_OTHER, "total = 3; other = total + 2"], 0),
+    ],
+)  # fmt: skip
+def test_a_question_with_no_check_is_tested_where_its_answer_ends(grade_unchecked, cells, points):
+    assert scores(grade_unchecked(*cells)) == {"q1": points, "q2": 1}

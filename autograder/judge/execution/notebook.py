@@ -127,6 +127,16 @@ class NotebookExecution:
                 step.checks[:] = [spec.aliases.get(name, name) for name in step.checks]
                 self._positions |= dict.fromkeys(step.checks, number)
             self.end = max((n for n, step in enumerate(steps, 1) if step.has_code), default=0)
+            self._place_unchecked()
+
+    def _place_unchecked(self) -> None:
+        """Test each question that the notebook does not check where its answer ends."""
+        for question, cell in self.spec.answer_ends.items():
+            if question not in self._positions:
+                before = next((n for n, step in enumerate(self._steps) if step.cell >= cell), 0)
+                if before:
+                    self._steps[before - 1].checks.append(question)
+                    self._positions[question] = before
 
     def _run_steps(
         self, connection: Connection, observer: Observer | None, stop: int | None

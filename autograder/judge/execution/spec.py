@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from autograder.course.assignment import Assignment
+from autograder.judge.execution.answer_ends import AnswerEnds
 from autograder.judge.execution.connection import Substitutes
 from autograder.notebook import Cell, Notebook
 from autograder.sandbox.client import Sandbox
@@ -23,6 +24,7 @@ class ExecutionSpec:
     aliases: Mapping[str, str]  # from a name in `grader.check` to its question, where they differ
     limits: Limits
     has_secret_files: bool = False  # in which case no text from its process may be shown
+    answer_ends: Mapping[str, int] = field(default_factory=dict)  # the cell after each answer
     draws: bool = False  # whether its figures are wanted
     reads: Mapping[str, Set[str]] = field(default_factory=dict)  # by question, if tests only read
     substitutes: Substitutes | None = None
@@ -37,6 +39,7 @@ class CourseFiles:
         self.withheld = {name: data[name] for name in sorted(data) if name in assignment.withheld}
         self._public = {name: data[name] for name in data if name not in self.withheld}
         self._shared = sandbox.share(self._public)
+        self._answer_ends = AnswerEnds(assignment.master)
 
     def spec(self, submission: Submission, limits: Limits, secrets: Set[str]) -> ExecutionSpec:
         """`secrets` are the withheld files that the notebook gets."""
@@ -47,8 +50,9 @@ class CourseFiles:
         data = {name: content for name, content in self._public.items() if name not in replaced}
         data |= {name: self.withheld[name] for name in sorted(secrets)}
         files, shipped = _merge(data, submission.files), [*self._shared, *sorted(secrets)]
+        ends = self._answer_ends.find(submission.notebook)
         return ExecutionSpec(
-            submission.notebook, cells, files, shipped, self._aliases, limits, bool(secrets)
+            submission.notebook, cells, files, shipped, self._aliases, limits, bool(secrets), ends
         )
 
 

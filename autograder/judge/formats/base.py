@@ -20,6 +20,7 @@ class TestPlan:
     files: frozenset[str] = frozenset()  # the withheld files that the notebook gets meanwhile
     permissions: frozenset[Permission] | None = None  # None for all
     reads: frozenset[str] | None = None  # the variables that it looks at, if it does nothing else
+    needs_prints: bool = False  # whether it expects something that the solution prints
     answers: tuple[bytes, ...] = ()  # the fingerprints of what the solution gave it
     solution_cpu: float | None = None  # seconds, once measured, if it has a `max_slowdown`
 

@@ -58,7 +58,7 @@ class OtterCase(Test):
         self.success_message, self.failure_message = case.success_message, case.failure_message
         self._assignment, self._label = assignment, case.test.question
         body: Any = case.body
-        self._function = b""
+        self._function, self._examples = b"", []
         if isinstance(body, str):
             self._examples = otter_doctest.examples(body)
             self._source = CaseSource.of_texts(each.source for each in self._examples)
@@ -103,7 +103,8 @@ class OtterCase(Test):
             if self._reads_withheld and conditions.is_public_check:
                 raise FileNotFoundError("this case needs a file that is kept for grading")
             unwritten = opening.unwritten
-            (self._run_inside if conditions.plan.inside else self._run_outside)(student, opening)
+            run = self._run_inside if conditions.plan.inside else self._run_outside
+            otter_doctest.check(self._examples, run(student, opening), attempt)
         except KeyboardInterrupt:
             raise
         except BaseException as error:  # pytest's own failures are not an `Exception`
@@ -159,7 +160,8 @@ class OtterCase(Test):
             name: path for name, paths in alternatives for path in paths if path in opening.chosen
         }
 
-    def _run_outside(self, student: SyncedClient, opening: _Opening) -> None:
+    def _run_outside(self, student: SyncedClient, opening: _Opening) -> list[ExampleResult]:
+        results = []
         outside = otter_outside.Outside(student, self._label, self._source, self._placement)
         names = outside.names(self.scope, self._chosen(opening))
         with outside.running(self._folder, opening.options):
@@ -170,25 +172,23 @@ class OtterCase(Test):
                     raise AssertionError(_FALSE)
             else:
                 names = outside.with_builtins(names)
-                results = []
                 for example in self._examples:
                     student.catch_up(self._label)
                     results.append(ExampleResult(*doctests.run_example(example.source, names)))
-                otter_doctest.check(self._examples, results)
+        return results
 
-    def _run_inside(self, student: SyncedClient, opening: _Opening) -> None:
+    def _run_inside(self, student: SyncedClient, opening: _Opening) -> list[ExampleResult]:
         student.reads = None
         scope = set(self.scope.subjects), self.scope.imports | self._chosen(opening)
         if self._function:
             if student.request(self._label, "function", *scope, self._function) is not True:
                 raise AssertionError(_FALSE)
-            return
+            return []
         sources = [example.source for example in self._examples]
-        results = [
+        return [
             ExampleResult(outputs, student.exceptions.error(raised) if raised else None)
             for outputs, raised in student.fetch(_EXAMPLES, self._label, "doctest", *scope, sources)
         ]
-        otter_doctest.check(self._examples, results)
 
     def _reads(self) -> frozenset[str] | None:
         """The names that a snapshot needs. If they all hold plain data, no code can be called."""

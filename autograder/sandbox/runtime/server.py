@@ -25,6 +25,7 @@ from autograder.sandbox.runtime import (
     cells,
     io_shims,
     notes,
+    open_files,
     otter,
     parallel,
     randomness,
@@ -168,11 +169,13 @@ class Server:
         """Fork a copy that serves the socket enclosed with the request."""
         _, [descriptor], _, _ = socket.recv_fds(self._channel, 1, 1)
         self._copies = [pid for pid in self._copies if not _has_ended(pid)]
+        positions = open_files.positions()
         if pid := randomness.fork_exactly():
             self._copies.append(pid)
             os.close(descriptor)
             return
         try:
+            open_files.reopen(positions)
             self._channel = socket.socket(fileno=descriptor)
             self._channel.set_inheritable(False)
             self._channel.setblocking(True)  # whatever default the notebook has set
