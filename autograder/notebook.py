@@ -9,6 +9,7 @@ from typing import Any
 
 SUFFIXES = (".ipynb", ".py")
 _SKIP_TAGS = {"otter_ignore", "skip-execution"}
+_CHECK_OUTCOME = re.compile(r"^(\S{1,100}) (?:results:( All test cases passed)?|(passed!))", re.M)
 
 
 class NotANotebook(ValueError):
@@ -23,6 +24,7 @@ class Cell:
     checks: tuple[str, ...] = ()  # questions that are tested right after this cell
     ran_cleanly: bool = False  # whether its saved outputs show that it ran with no error
     pasted: str = ""  # a digest of the images that are attached to it
+    outcomes: tuple[tuple[str, bool], ...] = ()  # each check in its saved outputs: did it pass?
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,17 @@ def _cell(number: int, cell: Any) -> Cell:
         tuple(map(str, _otter(cell).get("tests") or ())),
         bool(cell.get("execution_count")) and "error" not in outputs,
         hashlib.sha256(ascii(pasted).encode()).hexdigest() if pasted else "",
+        _check_outcomes(cell) if "execute_result" in outputs else (),
     )
+
+
+def _check_outcomes(cell: Any) -> tuple[tuple[str, bool], ...]:
+    """Read what otter's `check` or `check_all` showed when the cell was last run."""
+    try:
+        text = "".join(cell["outputs"][-1]["data"]["text/plain"])
+    except (LookupError, TypeError):
+        return ()
+    return tuple((name, any(passed)) for name, *passed in _CHECK_OUTCOME.findall(text))
 
 
 def _otter(node: Any) -> Any:

@@ -20,9 +20,15 @@ def printable(text: str, limit: int = 2000) -> str:
     return _UNPRINTABLE.sub("\ufffd", shortened)
 
 
+def abridged(text: str, limit: int = 2000) -> str:
+    """Like `printable`, but it leaves out the middle: an error's cause is often at its end."""
+    half = limit // 2
+    return printable(text if len(text) <= limit else f"{text[:half]} … {text[-half:]}", limit + 3)
+
+
 class Status(StrEnum):
     GRADED = "graded"
-    REVIEW = "review"  # scored, but it hit a limit or crashed
+    REVIEW = "review"  # scored, but it hit a limit, crashed, or failed where it had run before
     EMPTY = "empty"
     UNREADABLE = "unreadable"
     WRONG_ASSIGNMENT = "wrong assignment"
@@ -48,6 +54,7 @@ class Problem:
     message: str
     frames: tuple[Frame, ...] = ()
     fatal: bool = False
+    contradicts_saved: bool = False  # points were lost, and the saved notebook shows no such error
 
 
 NoteKind = Literal["data", "network", "package"]
@@ -193,6 +200,10 @@ class Result:
     def fatal_problems(self) -> list[Problem]:
         in_tests = [v.failure.problem for v in self.verdicts if v.failure and v.failure.problem]
         return [problem for problem in (*self.problems, *in_tests) if problem.fatal]
+
+    @property
+    def problems_to_review(self) -> list[Problem]:
+        return self.fatal_problems + [each for each in self.problems if each.contradicts_saved]
 
 
 def _totals(points: list[tuple[str, float]]) -> dict[str | None, float]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from autograder.cli.run import Options, Run, start
 from autograder.cli.terminal import say
 from autograder.course.assignment import Assignment
-from autograder.course.requirements import not_installed
+from autograder.course.requirements import not_installed, other_versions
 from autograder.errors import UserError
 from autograder.gradebook.class_grades import ClassGrades
 from autograder.grading import intake, regrading
@@ -17,9 +17,9 @@ from autograder.lms import summary
 from autograder.lms.interface import Roster
 from autograder.lms.roster_grades import RosterGrades, enrol, with_worksheet_times
 from autograder.lms.systems import READERS
-from autograder.reports import concerns, text, words
+from autograder.reports import causes, concerns, text, words
 from autograder.reports.score import score_report
-from autograder.results import printable
+from autograder.results import abridged
 from autograder.submissions.discovery import RawSubmission, discover
 
 _MAX_CONCERNS = 20
@@ -38,6 +38,8 @@ def grade_class(assignment: Assignment, batch: Batch, options: Options) -> Class
     submissions = _discover(assignment, batch, options.out or assignment.results)
     if absent := not_installed(assignment.master):
         print(f"The assignment lists packages that are not installed: {', '.join(absent)}.")
+    if others := other_versions(assignment.master):
+        print(f"The assignment asks for {', '.join(others)}. Results may differ from students'.")
     with start(assignment, options, batch.paths) as run:
         stored = _store(run, submissions, is_forced=batch.is_forced)
         book, given = run.book, {each.submission for each in stored}
@@ -108,6 +110,7 @@ def _print_summary(graded: ClassGrades, reused: int) -> None:
         print(f"Waiting for a mark, and not in the totals: {', '.join(waiting)}.")
         print("Mark them in `autograder serve`, or in a copy of grades.csv for `autograder mark`.")
     print_concerns(graded)
+    say([*causes.contradictions(graded), *causes.hard_tests(graded)])
     say(filter(None, [concerns.same_files(graded)]))
     for line in (*words.tally(graded.results.values()), *graded.remarks):
         print(" ".join(line.split()))
@@ -119,6 +122,6 @@ def print_concerns(graded: ClassGrades) -> None:
         print("Needs a look:")
     for student, why in found[:_MAX_CONCERNS]:
         line = f"{student} ({graded.grades[student].state}): {why}"
-        print(" ", printable(" ".join(line.split()), 200))
+        print(" ", abridged(" ".join(line.split()), 200))
     if len(found) > _MAX_CONCERNS:
         print(f"  and {len(found) - _MAX_CONCERNS} more, in the class report.")

@@ -61,6 +61,16 @@ def not_installed(master: Master) -> list[str]:
     return sorted({each.name for each in requirements(master) if not version(each.name)})
 
 
+def other_versions(master: Master) -> list[str]:
+    """Describe each requirement that is installed in a version that it does not allow."""
+    wanted = [each for each in requirements(master) if not _TOOLING.match(each.name.lower())]
+    return [
+        f"{each.name}{each.specifier} (here {ours})"
+        for each in wanted
+        if (ours := version(each.name)) and not each.specifier.contains(ours, prereleases=True)
+    ]
+
+
 def to_install(master: Master, data: dict[str, bytes], tests: list[bytes]) -> list[str]:
     """List what a student must install to run the handout, its checks and the solution."""
     assert master.solution

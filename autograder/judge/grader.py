@@ -31,6 +31,7 @@ from autograder.judge.objects.errors import MissingName, Stopped
 from autograder.judge.questions import builds_on, by_question, point_scheme
 from autograder.judge.runner import TestRunner
 from autograder.judge.verdicts import verdicts_of
+from autograder.judge.witness import with_contradictions
 from autograder.results import Failure, Problem, Result, Status, TestResult, printable
 from autograder.sandbox.client import Sandbox
 from autograder.sandbox.process import FOLDER
@@ -100,7 +101,8 @@ class Grader:
         ordered = tuple(verdict for name in questions for verdict in verdicts[name])
         problems = self._problems(execution, attempts)
         result = Result(Status.GRADED, "", ordered, problems, tuple(execution.notes))
-        return replace(result, status=Status.REVIEW) if result.fatal_problems else result
+        result = with_contradictions(result, execution)
+        return replace(result, status=Status.REVIEW) if result.problems_to_review else result
 
     def _with_substitutes(
         self,

@@ -73,9 +73,10 @@ def _from_result(grade: Grade) -> str:
     result = grade.result
     assert result
     if result.status is Status.REVIEW:
-        problem = result.fatal_problems[0]
+        problem = result.problems_to_review[0]
         place = f"Cell {problem.frames[0].cell}: " if problem.frames else ""
-        return place + problem.message
+        saved = "" if problem.fatal else "It ran when the notebook was saved, but here: "
+        return place + saved + problem.message
     if result.status is not Status.GRADED:
         return result.reason
     failures = [verdict.failure for verdict in result.verdicts if verdict.failure]

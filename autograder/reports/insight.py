@@ -91,11 +91,15 @@ def _rate(
     return QuestionRate(question, sum(not own for own in lost), statistics.fmean(scores), tests)
 
 
+def nearly_all_fail(passes: list[bool]) -> bool:
+    return len(passes) >= _MIN_CLASS and statistics.fmean(passes) <= _FEW_PASS
+
+
 def _warning(passes: list[bool], rest: list[float]) -> str:
     """`rest` is each student's score on all other tests."""
     if len(passes) < _MIN_CLASS:
         return ""
-    if (rate := statistics.fmean(passes)) <= _FEW_PASS:
+    if nearly_all_fail(passes):
         return "Nearly all fail it. Check the test and the question's wording."
     middle, best = statistics.median(rest), max(rest)
     is_strong = [score > middle or score == best for score in rest]
@@ -104,6 +108,7 @@ def _warning(passes: list[bool], rest: list[float]) -> str:
     if not strong or not weak:
         return ""
     gap = statistics.fmean(weak) - statistics.fmean(strong)
+    rate = statistics.fmean(passes)
     noise = math.sqrt(rate * (1 - rate) * (1 / len(strong) + 1 / len(weak)))
     if gap < max(_MIN_GAP, _MIN_Z * noise):
         return ""

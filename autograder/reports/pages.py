@@ -8,7 +8,7 @@ import jinja2
 
 from autograder.gradebook.class_grades import ClassGrades
 from autograder.gradebook.grade import Grade, GradeState
-from autograder.reports import concerns, markup, words
+from autograder.reports import causes, concerns, markup, words
 from autograder.reports.insight import insight
 from autograder.reports.score import score_report
 
@@ -49,7 +49,9 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     undefined=jinja2.StrictUndefined,
 )
-TEMPLATES.globals.update(words=words, concerns=concerns, insight=insight, GradeState=GradeState)
+TEMPLATES.globals.update(
+    words=words, causes=causes, concerns=concerns, insight=insight, GradeState=GradeState
+)
 TEMPLATES.filters.update(
     counted=words.counted,
     feedback_name=feedback_name,

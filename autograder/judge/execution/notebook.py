@@ -75,6 +75,14 @@ class NotebookExecution:
         fatal_first = sorted(self._problems, key=lambda step: (step not in self._fatal, step))
         return tuple(self._problems[step] for step in sorted(fatal_first[:MAX_KEPT]))
 
+    def unsaved_errors(self, before: int) -> list[Problem]:
+        """The errors in the first steps whose cells, by their saved outputs, once ran cleanly."""
+        return [
+            problem
+            for step, problem in self._problems.items()
+            if step < before and self._steps[step].cell in self._ran_cleanly
+        ]
+
     def close(self) -> None:
         for process in self._processes:
             process.close()

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from autograder.notebook import Notebook
-from autograder.results import Frame, NoteKind, Problem, printable
+from autograder.results import Frame, NoteKind, Problem, abridged, printable
 from autograder.sandbox.protocol.decode import decode
 from autograder.sandbox.protocol.message import Malformed, Message, ObjectRef, TooLarge
 
@@ -39,6 +39,7 @@ class Raised:
     frames: list[tuple[int, int, str]]
     undefined: str | None  # the name in a NameError
     ends_cell: bool
+    cause: str = ""  # the error that it was raised from
     instance: Any = None  # a proxy for it, if it is not a built-in
 
     @property
@@ -51,7 +52,9 @@ class Raised:
             frames = tuple(frame(notebook, cell, line) for cell, line, _ in self.frames[:10])
             return Problem((self.known_type() or Exception).__name__, frames)
         frames = tuple(frame(notebook, *place) for place in self.frames[:10])
-        return Problem(printable(f"{self.name}: {self.message}".removesuffix(": ")), frames)
+        message = f"{self.name}: {self.message}".removesuffix(": ")
+        cause = f"\nCaused by {self.cause}" if self.cause else ""
+        return Problem(abridged(message + cause), frames)
 
     def known_type(self) -> type[Exception] | None:
         """The nearest class that a test might name in `pytest.raises`."""
