@@ -28,6 +28,7 @@ from autograder.judge.formats.pytest_marker import read_markers
 from autograder.judge.formats.pytest_session import Session
 from autograder.judge.job import GradingRequest
 from autograder.judge.objects.errors import MissingName, Stopped
+from autograder.judge.prerequisites import defined_by, prerequisites
 from autograder.judge.questions import builds_on, by_question, point_scheme
 from autograder.judge.runner import TestRunner
 from autograder.judge.verdicts import verdicts_of
@@ -69,6 +70,9 @@ class Grader:
         public = {test.spec.id: test.plans()[0] for own in suite.public.values() for test in own}
         runner = calibration.runner(sandbox, suite.files, self._questions)
         self._runner = replace(runner, plans=public | plans)
+        self._prerequisites = functools.cache(
+            lambda name: prerequisites(assignment.master, name, builds_on(suite.questions[name]))
+        )
         self._hints = Hints(answer_variants(assignment, "mistakes"), str(assignment.tests.parent))
 
     def grade(self, request: GradingRequest) -> Result:
@@ -90,39 +94,53 @@ class Grader:
     def _grade(self, runner: TestRunner, request: GradingRequest, questions: Questions) -> Result:
         execution, attempts = _attempt_all(runner, request, questions)
         verdicts = self._verdicts(runner, request, questions, attempts)
-        wrong = {test.spec.question for test in attempts if not attempts[test].passed}
-        excused: dict[frozenset[str], dict[str, Sequence[Test]]] = defaultdict(dict)
-        for name, tests in questions.items():
-            causes = frozenset(builds_on(tests) & wrong)
-            if causes and any(_is_attempted_failure(attempts[test]) for test in tests):
-                excused[causes][name] = tests
-        for causes, group in excused.items():
-            verdicts |= self._with_substitutes(runner, request, causes, group, verdicts)
+        for names, group in self._excusable(questions, attempts).items():
+            verdicts |= self._with_substitutes(runner, request, dict(names), group, verdicts)
         ordered = tuple(verdict for name in questions for verdict in verdicts[name])
         problems = self._problems(execution, attempts)
         result = Result(Status.GRADED, "", ordered, problems, tuple(execution.notes))
         result = with_contradictions(result, execution)
         return replace(result, status=Status.REVIEW) if result.problems_to_review else result
 
+    def _excusable(
+        self, questions: Questions, attempts: Attempts
+    ) -> Mapping[frozenset[tuple[str, str]], Questions]:
+        """Group the failed questions by the wrong answers they use: each name and its question."""
+        wrong = {test.spec.question for test in attempts if not attempts[test].passed}
+        groups: dict[frozenset[tuple[str, str]], dict[str, Sequence[Test]]] = defaultdict(dict)
+        for question, tests in questions.items() if len(wrong) > 1 else ():
+            if any(_is_attempted_failure(attempts[test]) for test in tests):
+                needed = self._prerequisites(question).items()
+                if causes := frozenset((name, other) for name, other in needed if other in wrong):
+                    groups[causes][question] = tests
+        return groups
+
     def _with_substitutes(
         self,
         runner: TestRunner,
         request: GradingRequest,
-        names: frozenset[str],
+        names: Mapping[str, str],
         questions: Questions,
         first: Mapping[str, list[TestResult]],
     ) -> dict[str, list[TestResult]]:
         """Run the notebook again with the solution's `names` in it: a mistake costs once."""
         seconds = runner.budget.notebook.seconds
-        with substitutes(runner.reference.copy, names, seconds) as functions:
-            _, attempts = _attempt_all(runner, request, questions, functions)
-            second = self._verdicts(runner, request, questions, attempts, functions)
+        with substitutes(runner.reference.copy, names, seconds) as given:
+            execution, attempts = _attempt_all(runner, request, questions, given)
+            second = self._verdicts(runner, request, questions, attempts, given)
         # One run or the other counts. The best of each test would reward errors that cancel.
         return {
-            name: [_excuse(verdict, functions.used) for verdict in verdicts]
-            for name, verdicts in second.items()
-            if functions.used and _points(verdicts) >= _points(first[name])
+            question: [_excuse(verdict, given.used) for verdict in verdicts]
+            for question, verdicts in second.items()
+            if given.used
+            and _points(verdicts) > _points(first[question])
+            and self._is_answered(question, execution)
         }
+
+    def _is_answered(self, question: str, execution: NotebookExecution) -> bool:
+        """Whether the notebook has an answer of its own. Substitutes alone must earn nothing."""
+        names = defined_by(self._assignment.master, question)
+        return not names or not names.isdisjoint(execution.names)
 
     def _verdicts(
         self,
@@ -130,9 +148,9 @@ class Grader:
         request: GradingRequest,
         questions: Questions,
         attempts: Attempts,
-        functions: Substitutes | None = None,
+        given: Substitutes | None = None,
     ) -> dict[str, list[TestResult]]:
-        attempts = attempts | _without_secrets(runner, request, attempts, functions)
+        attempts = attempts | _without_secrets(runner, request, attempts, given)
         return {
             name: verdicts_of({test: attempts[test] for test in tests}, runner, self._hints)
             for name, tests in questions.items()
@@ -167,10 +185,10 @@ def _attempt_all(
     runner: TestRunner,
     request: GradingRequest,
     questions: Questions,
-    functions: Substitutes | None = None,
+    given: Substitutes | None = None,
 ) -> tuple[NotebookExecution, Attempts]:
     attempts: Attempts = {}
-    with runner.start(request.submission, questions, functions) as states:
+    with runner.start(request.submission, questions, given) as states:
         for question, tests in questions.items():
             own = {test: runner.attempt(test, states, request.variant) for test in tests}
             _count_prints(own, runner)
@@ -191,7 +209,7 @@ def _count_prints(attempts: Attempts, runner: TestRunner) -> None:
 
 
 def _without_secrets(
-    runner: TestRunner, request: GradingRequest, attempts: Attempts, functions: Substitutes | None
+    runner: TestRunner, request: GradingRequest, attempts: Attempts, given: Substitutes | None
 ) -> Attempts:
     """Repeat the failures that followed a secret in a run that meets none, so they can be shown."""
     open_tests = [t for t in attempts if not disclosure.has_secret(attempts[t], runner.show(t))]
@@ -202,7 +220,7 @@ def _without_secrets(
     questions = {
         name: [test for test in open_tests if test.spec.question == name] for name in names
     }
-    _, again = _attempt_all(runner, request, questions, functions)
+    _, again = _attempt_all(runner, request, questions, given)
     return {test: again[test] for test in spoilt if not again[test].passed}
 
 

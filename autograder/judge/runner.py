@@ -55,7 +55,8 @@ class TestRunner:
             reads={} if own_limits else dict(self._reads(tests)),
             substitutes=substitutes,
         )
-        if substitutes and self.files.withheld:  # which the solution's functions can read for it
+        # The solution's values are secrets, and its functions can read the withheld files.
+        if substitutes and (substitutes.values or self.files.withheld):
             spec = replace(spec, has_secret_files=True)
         return contextlib.closing(QuestionStates(self.sandbox, spec, list(tests)))
 

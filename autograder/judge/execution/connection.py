@@ -20,9 +20,10 @@ _CALL = TypeAdapter(tuple[str, tuple[Any, ...], dict[str, Any]])
 
 @dataclass(frozen=True)
 class Substitutes:
-    """The solution's functions in place of the notebook's. Only their results cross to it."""
+    """The solution's answers in place of the notebook's. Of functions, only results cross to it."""
 
-    names: frozenset[str]
+    functions: frozenset[str]
+    values: dict[str, tuple[bytes, str]]  # each variable or class, pickled, and its question
     call: Callable[[str, tuple[Any, ...], dict[str, Any]], object]
     used: set[str] = field(default_factory=set)
 
@@ -41,7 +42,7 @@ class Connection:
             reply = replies.parse(self.exchange(request), wrap)
             while reply.outcome == "substitute":
                 name, arguments, keywords = replies.checked(_CALL, reply.value)
-                if not self.substitutes or name not in self.substitutes.names:
+                if not self.substitutes or name not in self.substitutes.functions:
                     raise Malformed("that function has no substitute")
                 self.substitutes.used.add(name)
                 answer = self.substitutes.call(name, arguments, keywords)

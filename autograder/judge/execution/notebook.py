@@ -121,10 +121,9 @@ class NotebookExecution:
 
     def _load(self, connection: Connection) -> None:
         spec = self.spec
-        substituted = spec.substitutes.names if spec.substitutes else ()
         connection.process.allow(max(spec.limits.seconds, 10))
         try:
-            steps = connection.fetch(_PLAN, "load", spec.cells, spec.shipped, substituted)
+            steps = connection.fetch(_PLAN, "load", spec.cells, spec.shipped)
             if spec.draws:
                 connection.ask("draw")
         except Died as death:
@@ -136,6 +135,16 @@ class NotebookExecution:
                 self._positions |= dict.fromkeys(step.checks, number)
             self.end = max((n for n, step in enumerate(steps, 1) if step.has_code), default=0)
             self._place_unchecked()
+        if given := spec.substitutes:
+            values = {name: (value, self._answer(q)) for name, (value, q) in given.values.items()}
+            connection.ask("substitute", sorted(given.functions), values)
+
+    def _answer(self, question: str) -> list[int]:
+        """The steps that run between the question before this one and this one's tests."""
+        stop = self.position(question)
+        start = max((each for each in self._positions.values() if each < stop), default=0)
+        steps = [index for index in range(stop) if self._steps[index].has_code]
+        return [index for index in steps if index >= start] or steps[-1:]
 
     def _place_unchecked(self) -> None:
         """Test each question that the notebook does not check where its answer ends."""

@@ -11,8 +11,7 @@ import socket
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 from typing import Any, NoReturn
@@ -37,6 +36,7 @@ from autograder.sandbox.runtime.objects import keep
 from autograder.sandbox.runtime.otter_cases import OtterCases
 from autograder.sandbox.runtime.printed import Printed
 from autograder.sandbox.runtime.shell import Shell
+from autograder.sandbox.runtime.substitutes import Substitutes
 
 _OUT_OF_MEMORY = b'["tuple","memory",null,"",["list"]]'  # ready, as there may be no room to encode
 
@@ -52,7 +52,7 @@ class Server:
         self._steps: list[cells.Step] = []
         self._copies: list[int] = []
         self._snapshots: dict[str, snapshot.Snapshot] = {}
-        self._substitutes: dict[str, object] = {}
+        self._substitutes = Substitutes(self._shell.user_ns, self._ask_judge)
         self._turn = threading.Lock()
         otter.install()
         io_shims.install()
@@ -61,6 +61,8 @@ class Server:
         self._operations: dict[str, Callable[..., object]] = {
             "load": self._load,
             "step": self._step,
+            "export": self._substitutes.export,
+            "substitute": lambda *given: self._substitutes.install(self._steps, *given),
             "copy": self._copy,
             "snapshot": self._snapshot,
             "recall": self._recall,
@@ -118,12 +120,9 @@ class Server:
         except message.TooLarge as error:
             return encode(("large", str(error), *asides), keep)
 
-    def _load(
-        self, code: list[Cell], shipped: list[str], substitutes: Iterable[str]
-    ) -> list[tuple[int, int, bool, list[str]]]:
+    def _load(self, code: list[Cell], shipped: list[str]) -> list[tuple[int, int, bool, list[str]]]:
         io_shims.ship(shipped)
         self._calls.folder = Path.cwd()
-        self._substitutes = {name: partial(self._ask_judge, name) for name in substitutes}
         randomness.reset()
         self._steps = cells.plan(code)
         return [(s.cell, s.line, s.statement is not None, s.checks) for s in self._steps]
@@ -132,7 +131,7 @@ class Server:
         try:
             self._shell.run_step(self._steps[index], only_definitions=only_definitions)
         finally:
-            self._shell.user_ns.update(self._substitutes)
+            self._substitutes.apply(index)
 
     def _imported(self) -> list[str]:
         """The installed modules that the warm parent lacks."""
