@@ -82,7 +82,7 @@ class QuestionLocator:
                 sections.append(_Section(opened, is_open=True))
                 unopened = [name for name in unopened if name != opened]
             section = sections[-1]
-            if own := self._own(cell):
+            if own := self.own_part(cell):
                 cells = section.inside if section.is_open else section.outside
                 cells.append(own)
             if checks := (*cell.checks, *_CHECK.findall(cell.source)):
@@ -98,7 +98,7 @@ class QuestionLocator:
         cued = next((self.cues[line] for line in lines if line in self.cues), "")
         return cued or (unopened[0] if unopened and _BEGIN in cell.source else "")
 
-    def _own(self, cell: Cell) -> Cell | None:
+    def own_part(self, cell: Cell) -> Cell | None:
         """Return the cell without otter's markers, or None if the student wrote none of it."""
         source = cell.source.replace(_BEGIN, "").replace(_END, "").strip()
         source = _POINTS.sub("", source)

@@ -128,8 +128,17 @@ class Server(contextlib.ExitStack):
     def enrol(self, roster=ROSTER):
         """Each student's link."""
         self.staff.submit("/staff/students", {"roster": ("r.csv", roster)}).raise_for_status()
-        table = self.staff.get("/staff/downloads/links.csv").text
+        table = self.staff.get("/staff/downloads/links.csv").content.decode("utf-8-sig")
         return {row["student"]: row["link"] for row in csv.DictReader(io.StringIO(table))}
+
+    def colleague(self, name, role="assistant"):
+        """The link of a new member of staff."""
+        return field(self.staff.submit("/staff/team", name=name, role=role).text, "link")
+
+    def take_in(self, **notebooks):
+        files = [("submissions", (f"{name}.ipynb", each)) for name, each in notebooks.items()]
+        self.staff.submit(f"{CLASS}/submissions", files).raise_for_status()
+        self.settle()
 
     def settle(self):
         kit.eventually(lambda: "data-live" not in self.staff.get(CLASS).text, 240)
@@ -144,7 +153,9 @@ class Server(contextlib.ExitStack):
         """On the attempt that counts."""
         self.settle()
         page = self.staff.get(f"{CLASS}/submission", params={"student": student}).text
-        about = {"student": student, "submission": field(page, "submission")}
+        about = {
+            "student": student,
+        } | {n: field(page, n) for n in ("submission", "seen")}
         return self.staff.submit(f"{CLASS}/{what}", **about | fields)
 
 
@@ -156,3 +167,21 @@ def field(page, name):
 def words(response):
     """A page's text."""
     return " ".join(re.sub(r"<[^>]*>", " ", response.text).replace("&#39;", "'").split())
+
+
+def choose(page, field, name, content):
+    page.set_input_files(f"[name={field}]", {"name": name, "mimeType": "a/b", "buffer": content})
+
+
+def download(page, text):
+    with page.expect_download() as started:
+        page.get_by_role("link", name=text).click()
+    return started.value.path().read_bytes()
+
+
+def press(page, *keys):
+    """The last of them leads to another page."""
+    page.wait_for_load_state()
+    with page.expect_navigation():
+        for key in keys:
+            (page.keyboard.type if " " in key else page.keyboard.press)(key)

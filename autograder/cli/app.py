@@ -101,11 +101,14 @@ def demo(
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
     blank: Annotated[bool, typer.Option("--blank", help="With no assignments.")] = False,
+    earlier: Annotated[
+        Path | None, typer.Option("--from", metavar="COURSE", help="As next term of this one.")
+    ] = None,
 ) -> None:
-    """Start a course, empty or from the bundled one, with a fresh seed."""
+    """Start a course, empty, from the bundled one or from last term's, with a fresh seed."""
     from autograder.cli.author import init_course
 
-    init_course(folder, blank=blank)
+    init_course(folder, blank=blank, earlier=earlier)
 
 
 @app.command()
@@ -215,14 +218,21 @@ def undo(
 
 @app.command()
 def accept(
-    assignment: _Assignment, yes: _Yes = False, out: _Reports = None, no_sandbox: _NoSandbox = False
+    assignment: _Assignment,
+    students: Annotated[
+        list[str] | None, typer.Argument(help="Only theirs. By default, everyone's.")
+    ] = None,
+    yes: _Yes = False,
+    out: _Reports = None,
+    no_sandbox: _NoSandbox = False,
 ) -> None:
     """List the changes to published grades, ask, and let students see them."""
     from autograder.cli import revise
     from autograder.cli.run import Options
     from autograder.course.locate import locate
 
-    revise.accept(locate(assignment), Options(out, confined=not no_sandbox), ask=not yes)
+    options = Options(out, confined=not no_sandbox)
+    revise.accept(locate(assignment), students or [], options, ask=not yes)
 
 
 @app.command()
@@ -248,6 +258,19 @@ def attempts(
     numbers = zip(AttemptAction, (choose, set_aside, restore), strict=True)
     actions = {action: number for action, number in numbers if number}
     revise.attempts(locate(assignment), student, actions, Options(out, confined=not no_sandbox))
+
+
+@app.command()
+def totals(
+    out: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="A .csv or .xlsx. Default: in results/.")
+    ] = None,
+) -> None:
+    """Write one table of students by assignments, with the course total."""
+    from autograder.cli.totals import write_totals
+    from autograder.course.assignment import Course
+
+    write_totals(Course.find(Path.cwd()), out)
 
 
 @app.command()

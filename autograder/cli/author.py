@@ -3,12 +3,23 @@
 from pathlib import Path
 
 from autograder.course.assignment import Course
+from autograder.course.config import FILENAME
 from autograder.course.starter import start_course
+from autograder.errors import UserError
 
 
-def init_course(folder: Path, *, blank: bool) -> None:
-    start_course(folder, blank=blank)
-    if blank:
+def init_course(folder: Path, *, blank: bool, earlier: Path | None) -> None:
+    if blank and earlier:
+        raise UserError("Give --blank or --from, not both.")
+    if earlier and not (earlier / FILENAME).is_file():
+        raise UserError(f"{earlier} has no {FILENAME}. Give the folder of last term's course.")
+    start_course(folder, blank=blank, earlier=earlier and Course.find(earlier).root)
+    if earlier:
+        print(
+            f"Started a course in {folder}, with the same assignments, a new seed and no students."
+        )
+        print(f"Change the dates in its {FILENAME}, and then there run `autograder verify`.")
+    elif blank:
         print(f"Started an empty course in {folder}. To add an assignment, there run:")
         print("  autograder new NAME --from SOLVED.ipynb")
     else:

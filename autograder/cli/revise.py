@@ -45,16 +45,20 @@ def undo(assignment: Assignment, event: int | None, options: Options) -> None:
             print(f"To bring it back, run `undo` with `--event {done}`.")
 
 
-def accept(assignment: Assignment, options: Options, *, ask: bool) -> None:
+def accept(assignment: Assignment, names: list[str], options: Options, *, ask: bool) -> None:
     with changing(assignment, options) as run:
         revision, pending = run.book.history.revision, run.book.publication.pending()
+        if names:
+            theirs = {sender for name in names for sender in run.book.find(name).senders}
+            pending = [each for each in pending if each.senders & theirs]
         if not pending:
             print("No change waits to be accepted.")
             return
         say(listed("These published grades would change", map(words.change, pending)))
         if ask:
             typer.confirm("Accept them?", abort=True)
-        print(f"Accepted {words.counted(run.book.accept(revision, run.actor), 'change')}.")
+        accepted = run.book.accept(revision, run.actor, {each.student for each in pending})
+        print(f"Accepted {words.counted(accepted, 'change')}.")
 
 
 def attempts(

@@ -12,7 +12,6 @@ import uvicorn
 from autograder.course.assignment import Course
 from autograder.course.locate import locate
 from autograder.errors import UserError
-from autograder.gradebook.links import new_token
 from autograder.gradebook.store import FILENAME, Gradebook
 from autograder.web.app import create_app
 from autograder.web.state import AppState
@@ -22,20 +21,24 @@ def run_server(assignments: list[str], host: str, port: int, *, confined: bool) 
     loaders = [partial(locate, each) for each in assignments or Course.find(Path.cwd()).names]
     if not loaders:
         raise UserError("grading.yml lists no assignment, so there is nothing to serve.")
-    token = new_token()
+
+    def announce(token: str) -> None:
+        place = f"[{host}]" if ":" in host else host
+        with contextlib.suppress(OSError):  # nobody may be reading any more
+            print(f"Staff sign in at http://{place}:{port}/staff/sign-in?token={token}", flush=True)
+
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with (
         contextlib.suppress(KeyboardInterrupt),
         _listen(host, port) as listener,
         contextlib.closing(Gradebook(loaders[0]().root / FILENAME)) as gradebook,
-        contextlib.closing(AppState(gradebook, loaders, token, confined=confined)) as state,
+        contextlib.closing(AppState(gradebook, loaders, announce, confined=confined)) as state,
     ):
         state.open()
         address, port = listener.getsockname()[:2]
         if not ipaddress.ip_address(address).is_loopback:
             print("Other machines can reach this, unencrypted. Put it behind a TLS proxy.")
-        place = f"[{host}]" if ":" in host else host
-        print(f"Staff sign in at http://{place}:{port}/staff/sign-in?token={token}", flush=True)
+        state.console.renew()
         config = uvicorn.Config(
             create_app(state),
             log_level="warning",

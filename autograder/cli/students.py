@@ -15,6 +15,7 @@ from autograder.gradebook.store import FILENAME, Gradebook
 from autograder.lms import summary
 from autograder.lms.roster_grades import enrol
 from autograder.lms.systems import read_roster
+from autograder.reports.folder import write_reports
 from autograder.results import printable
 
 
@@ -93,4 +94,6 @@ def _changing() -> Iterator[Gradebook]:
         say(f"{each.summary}, as event {each.id}." for each in gradebook.events.after(last, ""))
         for book in books:
             book.catch_up()
+            if book.history.revision != book.opened_after.revision:
+                write_reports(book.official_grades(), book.assignment.results)
             say(summary.changes_after(book, book.opened_after, heading=f"Changed in {book.name}"))

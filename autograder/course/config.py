@@ -4,6 +4,7 @@ import difflib
 import re
 import unicodedata
 from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
@@ -78,6 +79,10 @@ class AssignmentSettings(_Section):
     title: str | None = Field(default=None, description='text, like "Least squares"')
     limits: LimitSettings = _LIMITS
     due: _Due | None = Field(default=None, description="a date and time, like 2027-03-05 23:59")
+    opens: _Due | None = Field(default=None, description="a date and time, like 2027-02-26 09:00")
+    closes: _Due | None = Field(default=None, description="a date and time, like 2027-03-10 23:59")
+    weight: float = Field(default=1, ge=0, allow_inf_nan=False, description="a number, like 2")
+    droppable: bool = Field(default=True, description="true or false")
     late: LateSettings = _LATE
     extensions: dict[str, _Extension] = Field(
         default={}, description="a line for each, like `zokafor: 2027-03-08 23:59` or `ali: waived`"
@@ -104,6 +109,8 @@ class Settings(_Section):
     limits: LimitSettings = _LIMITS
     timezone: ZoneInfo | None = Field(default=None, description="a name like Europe/Berlin")
     late: LateSettings = _LATE
+    slip_days: int = Field(default=0, ge=0, description="a whole number of days, like 3")
+    drop_lowest: int = Field(default=0, ge=0, description="a number of assignments, like 1")
     assignments: _Assignments = Field(
         description="each assignment's folder name indented below it, like `least_squares:`"
     )
@@ -111,15 +118,30 @@ class Settings(_Section):
     def lateness(self, assignment: str) -> LateSettings:
         return self.assignments[assignment].late.over(self.late)
 
+    def due_before(self, assignment: str) -> list[str]:
+        """Return the assignments whose deadline comes first. A tie goes by the file's order."""
+        dues = {name: self._local(own.due) for name, own in self.assignments.items() if own.due}
+        in_order = sorted(dues, key=dues.__getitem__)
+        return in_order[: in_order.index(assignment)] if assignment in dues else []
+
+    def _local(self, time: datetime) -> datetime:
+        return time if time.tzinfo else time.replace(tzinfo=self.timezone)
+
     @model_validator(mode="after")
     def _check_deadlines(self) -> Self:
         for name, each in self.assignments.items():
             where = f"{FILENAME}, `assignments.{name}"
-            if each.due and not self.timezone:
+            times = {
+                key: time for key in ("opens", "due", "closes") if (time := getattr(each, key))
+            }
+            if times and not self.timezone:
                 raise UserError(
-                    f"{where}.due`: in which time zone? "
+                    f"{where}.{next(iter(times))}`: in which time zone? "
                     "Add a line like `timezone: Europe/Berlin` at the top."
                 )
+            for first, second in pairwise(times):
+                if self._local(times[second]) < self._local(times[first]):
+                    raise UserError(f"{where}.{second}`: it is before `{first}`. Check the dates.")
             if not each.due and (each.extensions or each.late.percent_per_day):
                 raise UserError(f"{where}`: nothing can be late without `due:`. Add it.")
         return self

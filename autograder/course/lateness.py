@@ -13,6 +13,7 @@ class Lateness:
     days: int = 0
     percent: float = 0  # of the maximum
     unknown: bool = False  # there may be a penalty, and there is no time to work it out from
+    slip_days: int = 0  # of the days, those that cost nothing
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Deadline:
     due: datetime | None
     zone: tzinfo
     late: LateSettings
+    slip_days: int = 0  # that the student has left
 
     @property
     def percent_per_day(self) -> float:
@@ -52,9 +54,18 @@ class Deadline:
             return Lateness()
         if not time:
             return Lateness(unknown=may_be_late and self.has_penalty)
-        delay = self.local(time).replace(second=0, microsecond=0) - self.local(self.due)
-        if delay <= timedelta(minutes=self.late.grace_minutes or 0):
+        if not self.is_past(time):
             return Lateness()
-        days = math.ceil(delay / timedelta(days=1))
+        days = math.ceil(self._delay(time, self.due) / timedelta(days=1))
+        slip_days = min(days, self.slip_days) if self.has_penalty else 0
         cap = 100 if self.late.max_percent is None else self.late.max_percent
-        return Lateness(days, min(days * self.percent_per_day, cap))
+        percent = min((days - slip_days) * self.percent_per_day, cap)
+        return Lateness(days, percent, slip_days=slip_days)
+
+    def is_past(self, time: datetime, due: datetime | None = None) -> bool:
+        """Whether a time is after the minute of the deadline, or of `due`, and the grace period."""
+        grace, due = timedelta(minutes=self.late.grace_minutes or 0), due or self.due
+        return due is not None and self._delay(time, due) > grace
+
+    def _delay(self, time: datetime, due: datetime) -> timedelta:
+        return self.local(time).replace(second=0, microsecond=0) - self.local(due)

@@ -24,7 +24,11 @@ class Mark:
     points: float
     out_of: float
     comment: str = ""  # for the student
-    sheet: str = ""  # the file, and the revision in it, if it came from one
+    sheet: str = ""  # the path of the file that it came from, if any
+    sheet_revision: str = ""  # of its row there
+    items: tuple[int, ...] = ()  # of the rubric
+    start: float = 0  # what those are added to
+    reasons: tuple[tuple[float, str], ...] = ()  # in a grade, the items as they now stand
     kind: Literal["mark"] = "mark"
 
 
@@ -87,16 +91,43 @@ class SetAside:
 
 
 @dataclass(frozen=True)
+class TimeSent:
+    """When an attempt was handed in, where its download does not say."""
+
+    attempt: int
+    time: datetime
+    kind: Literal["sent"] = "sent"
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    """Staff have looked at a flagged result. It holds while the tests give the same points."""
+
+    submission: int
+    points: float | None
+    kind: Literal["reviewed"] = "reviewed"
+
+
+@dataclass(frozen=True)
+class Excuse:
+    """The assignment is left out of the student's course total, and of exports."""
+
+    kind: Literal["excuse"] = "excuse"
+
+
+@dataclass(frozen=True)
 class Withdrawal:
     """Ends every earlier adjustment of one kind."""
 
-    of: Literal["mark", "override", "total", "extension", "choice"]
+    of: Literal["mark", "override", "total", "extension", "excuse"]
     question: str = ""
     kind: Literal["withdrawal"] = "withdrawal"
 
 
 Score = Mark | Override | Total
-Adjustment = Score | Extension | ExtraTime | Choice | SetAside | Withdrawal
+Adjustment = (
+    Score | Extension | ExtraTime | Choice | SetAside | TimeSent | Reviewed | Excuse | Withdrawal
+)
 _ADJUSTMENT: TypeAdapter[Adjustment] = TypeAdapter(
     Annotated[Adjustment, Field(discriminator="kind")]
 )
@@ -118,14 +149,20 @@ def in_force(entries: Iterable[Entry]) -> list[Entry]:
     for entry in sorted(entries, key=lambda each: -each.id):
         adjustment = entry.adjustment
         if isinstance(adjustment, Withdrawal):
-            withdrawn.add((adjustment.of, adjustment.question))
-        elif (adjustment.kind, question_of(adjustment)) not in withdrawn:
+            withdrawn.add(topic_of(adjustment))
+        elif topic_of(adjustment) not in withdrawn:
             found.append(entry)
     return found
 
 
 def question_of(adjustment: Adjustment) -> str:
     return adjustment.question if isinstance(adjustment, Mark | Override | Withdrawal) else ""
+
+
+def topic_of(adjustment: Adjustment) -> tuple[str, str]:
+    """Return what an adjustment is about. A later one of the same topic supersedes it."""
+    kind = adjustment.of if isinstance(adjustment, Withdrawal) else adjustment.kind
+    return kind, question_of(adjustment)
 
 
 class Adjustments:
@@ -150,3 +187,11 @@ class Adjustments:
             Entry(number, event, identity, _ADJUSTMENT.validate_json(text))
             for number, event, identity, text in rows
         ]
+
+    def excused(self, assignment: str) -> set[int]:
+        """Return the identities that have an excuse in force."""
+        query = """SELECT DISTINCT identity FROM adjustments
+            WHERE assignment = ? AND json_extract(adjustment, '$.kind') = 'excuse'"""
+        ever = [identity for (identity,) in self._db.run(query, [assignment])]
+        own = {identity: in_force(self.about(assignment, [identity])) for identity in ever}
+        return {n for n, entries in own.items() if any(e.adjustment == Excuse() for e in entries)}

@@ -2,12 +2,13 @@
 
 import functools
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from autograder.gradebook.database import Database
+from autograder.gradebook.database import Database, among
 from autograder.gradebook.policy import Policy
 from autograder.results import PointScheme
 
@@ -59,12 +60,25 @@ class Assignments:
     def set_policy(self, name: str, policy: Policy) -> None:
         self._set(name, "policy", policy.model_dump_json())
 
-    def people_event(self, name: str) -> int | None:
-        event: int | None = self._get(name, "people_event")
-        return event
+    def caught_up_with(self, name: str) -> str | None:
+        state: str | None = self._get(name, "caught_up_with")
+        return state
 
-    def set_people_event(self, name: str, event: int | None) -> None:
-        self._set(name, "people_event", event)
+    def set_caught_up_with(self, name: str, state: str) -> None:
+        self._set(name, "caught_up_with", state)
+
+    def lateness_revision(self, names: Sequence[str]) -> int:
+        """Return the last revision that changed anybody's days late in these assignments."""
+        return max((self._get(name, "lateness_revision") or 0 for name in names), default=0)
+
+    def set_lateness_revision(self, name: str, revision: int) -> None:
+        self._set(name, "lateness_revision", revision)
+
+    def days_late(self, names: Sequence[str]) -> list[tuple[int, int]]:
+        """Return each grade's identity and days late, for the late ones in these assignments."""
+        query = f"""SELECT identity, days_late FROM current_grades
+            WHERE {among("assignment", 1)} AND days_late"""
+        return self._db.run(query, [json.dumps(list(names))]) if names else []
 
     def shared_files(self, name: str) -> dict[str, bool]:
         """Return what staff have said about whether students have each file of an otter zip."""

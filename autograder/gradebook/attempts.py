@@ -54,6 +54,9 @@ class Attempts:
         query = f"SELECT {_COLUMNS} FROM {_LIVE} WHERE {among('sender', 1)} ORDER BY attempts.id"
         return [_attempt(*row) for row in self._db.run(query, [id_list(senders)])]
 
+    def submission_of(self, attempt: int) -> int:
+        return int(self._db.value("SELECT submission FROM attempts WHERE id = ?", [attempt]))
+
     def senders_of(self, submission: int) -> list[int]:
         query = """SELECT identities.id FROM submissions JOIN identities USING (assignment, sender)
             WHERE submissions.id = ?"""

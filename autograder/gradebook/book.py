@@ -1,8 +1,9 @@
 """One assignment in the gradebook. Whatever can change one of its grades goes through here."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from autograder.course.assignment import Assignment
 from autograder.errors import UserError
@@ -12,13 +13,20 @@ from autograder.gradebook.class_grades import ClassGrades
 from autograder.gradebook.derive import NO_TESTS, Deriver
 from autograder.gradebook.events import EventKind
 from autograder.gradebook.grade import Grade
-from autograder.gradebook.history import History
+from autograder.gradebook.history import GradeChange, History
 from autograder.gradebook.policy import Policy
 from autograder.gradebook.publication import Publication
 from autograder.gradebook.reader import AttemptReader
 from autograder.gradebook.store import FILENAME, Gradebook
 from autograder.gradebook.student_work import ClassWork, StudentWork, class_work, with_teammates
 from autograder.roster.people import People, Person
+
+
+class Checkpoint(NamedTuple):
+    """The newest event and grade at some moment, for listing what has changed since."""
+
+    event: int
+    revision: int
 
 
 @contextlib.contextmanager
@@ -34,11 +42,9 @@ class AssignmentBook:
         self.gradebook, self.name = gradebook, assignment.name
         self.assignment = _with_shared_files(assignment, gradebook)
         self.reader = AttemptReader(self.assignment, gradebook.submissions)
-        self.history = History(
-            gradebook.db, self.name, gradebook.assignments, gradebook.submissions
-        )
+        self.history = History(gradebook, self.name)
         self.publication = Publication(self.name, gradebook.events, self.history)
-        self.opened_after = gradebook.events.last_id()
+        self.opened_after = self.checkpoint()
         self._adopt(Policy.of(assignment))
 
     @property
@@ -56,6 +62,9 @@ class AssignmentBook:
         """The newest tests that anybody has been graded on, or is about to be."""
         return self.gradebook.assignments.current_version(self.name)
 
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint(self.gradebook.events.last_id(), self.history.revision)
+
     def require_work(self) -> None:
         if not self.version and not self.history.revision:
             raise UserError(
@@ -67,19 +76,14 @@ class AssignmentBook:
         self.catch_up()
         with self.gradebook.db.snapshot():
             scope = None if identities is None else _identities(self._students(identities))
-            held = self.history.unpublished(scope).values() if self.publication.event else ()
-            pending = {change.after.revision for change in held if change.after}
-            return self._class(self.history.current(scope), pending)
+            return self._class(self.history.current(scope), self.publication.held(scope))
 
     def official_grades(self) -> ClassGrades:
         """Return the newest grades, but the published one where a change waits for staff."""
         self.catch_up()
         with self.gradebook.db.snapshot():
-            if not self.publication.event:
-                return self._class(self.history.current(), set())
-            held = self.history.unpublished().values()
-            pending = {change.before.revision for change in held if change.before}
-            return self._class(self.history.published(), pending)
+            grades = self.history.published() if self.publication.event else self.history.current()
+            return self._class(grades, self.publication.held())
 
     def work(self, identities: Iterable[int] | None = None) -> ClassWork:
         """Return what everyone's grades are made from, or those of some identities' owners."""
@@ -105,14 +109,23 @@ class AssignmentBook:
         return events.add(kind, summary, actor=actor, assignment=self.name, reason=reason)
 
     def adjust(
-        self, adjustments: list[tuple[int, Adjustment]], summary: str, actor: str, reason: str = ""
+        self,
+        adjustments: list[tuple[int, Adjustment]],
+        summary: str,
+        actor: str,
+        reason: str = "",
+        *,
+        by_hand: bool = True,
     ) -> int:
-        """Store adjustments, each under an identity of its student's. Return their event."""
+        """Store adjustments, each under an identity of its student's. Return their event.
+
+        Only those that staff made `by_hand` change a published grade without being accepted.
+        """
         with self.gradebook.db.transaction():
             event = self.add_event(EventKind.ADJUSTMENT, summary, actor, reason)
             for identity, adjustment in adjustments:
                 self.gradebook.adjustments.add(event, self.name, identity, adjustment)
-            self.refresh(event, {identity for identity, _ in adjustments}, by_hand=True)
+            self.refresh(event, {identity for identity, _ in adjustments}, by_hand=by_hand)
         return event
 
     def undo(self, event: int, actor: str) -> int:
@@ -129,18 +142,20 @@ class AssignmentBook:
             self.catch_up()
             self.publication.publish(actor)
 
-    def accept(self, revision: int, actor: str) -> int:
-        """Publish the changes that were pending at `revision`, and return how many there were."""
+    def accept(self, revision: int, actor: str, students: Collection[str] | None = None) -> int:
+        """Publish changes that were pending at `revision`, and return how many there were."""
         with self.gradebook.db.transaction():
             self.catch_up()
-            return self.publication.accept(revision, actor)
+            return self.publication.accept(revision, actor, students)
 
     def catch_up(self) -> None:
-        """Derive the grades again if people have changed, which they do for all assignments."""
+        """Derive the grades again if people have changed, or the slip days that they have left."""
         if self._is_behind():
             with self.gradebook.db.transaction():
                 if self._is_behind():
-                    self.refresh(self.gradebook.directory.event or self.gradebook.events.last_id())
+                    people_event, revision = self._upstream()
+                    causes = people_event, self.history.event_of(revision) or 0
+                    self.refresh(max(causes) or self.gradebook.events.last_id())
 
     def refresh(
         self, event: int, identities: Iterable[int] | None = None, *, by_hand: bool = False
@@ -153,7 +168,7 @@ class AssignmentBook:
         with gradebook.db.transaction():
             students = self._students(identities)
             if identities is None:
-                gradebook.assignments.set_people_event(self.name, gradebook.directory.event)
+                gradebook.assignments.set_caught_up_with(self.name, str(self._upstream()))
                 students = [person for person in students if person.senders(self.name)]
             policy, versions = self.policy, gradebook.assignments.versions(self.name)
             work, current = class_work(gradebook, self.name, policy, students), self.version
@@ -172,6 +187,7 @@ class AssignmentBook:
                 current,
                 gradebook.submissions.result,
                 self.reader.answer_hash,
+                gradebook.rubrics.items(self.name),
             )
             derived = {each.identity: deriver.grade(each) for each in work.students}
             scope = None if identities is None else _identities(students)
@@ -200,20 +216,33 @@ class AssignmentBook:
         self.refresh(event)
 
     def _is_behind(self) -> bool:
-        return self.gradebook.assignments.people_event(self.name) != self.gradebook.directory.event
+        return self.gradebook.assignments.caught_up_with(self.name) != str(self._upstream())
+
+    def _upstream(self) -> tuple[int, int]:
+        """Return where the things stand that change this assignment's grades from outside it."""
+        revision = self.gradebook.assignments.lateness_revision(self.policy.earlier)
+        return self.gradebook.directory.event or 0, revision
 
     def _students(self, identities: Iterable[int] | None) -> list[Person]:
         people = self.people
         return list(people) if identities is None else with_teammates(people, self.name, identities)
 
-    def _class(self, grades: list[Grade], pending: set[int]) -> ClassGrades:
+    def _class(self, grades: list[Grade], held: list[GradeChange]) -> ClassGrades:
+        pending = {grade.revision: grade for change in held for grade in change.grades}
         by_student = {
             each.student: replace(each, is_pending=True) if each.revision in pending else each
             for each in sorted(grades, key=lambda each: each.student)
         }
         scheme = version.scheme if (version := self.version) else NO_TESTS
         return ClassGrades(
-            self.assignment, self.policy, scheme, self.people, self.reader, by_student
+            self.assignment,
+            self.policy,
+            scheme,
+            self.people,
+            self.reader,
+            by_student,
+            excused=self.gradebook.adjustments.excused(self.name),
+            pending={person for grade in pending.values() for person in grade.people},
         )
 
 

@@ -21,6 +21,8 @@ class ClassGrades:
     people: People
     reader: AttemptReader
     grades: dict[str, Grade]  # by student, in order
+    excused: set[int]  # identities
+    pending: set[int]  # of those who have a change to accept, even if it leaves them no grade
 
     @property
     def title(self) -> str:
@@ -52,6 +54,12 @@ class ClassGrades:
 
     def of(self, person: Person) -> Grade | None:
         return self._by_person.get(person.id)
+
+    def is_excused(self, person: Person) -> bool:
+        return any(each.id in self.excused for each in person.identities)
+
+    def is_pending(self, person: Person) -> bool:
+        return any(each.id in self.pending for each in person.identities)
 
     def only(self, senders: set[int]) -> "ClassGrades":
         kept = {s: each for s, each in self.grades.items() if not senders.isdisjoint(each.senders)}

@@ -4,17 +4,19 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from autograder.gradebook import ordering
+from autograder.gradebook import ordering, rubrics
 from autograder.gradebook.adjustments import (
     Mark,
     Override,
+    Reviewed,
     Score,
     Total,
-    question_of,
+    topic_of,
 )
 from autograder.gradebook.assignments import Version
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.grade import AttemptWarning, Grade, StaleAdjustment, Staleness
+from autograder.gradebook.rubrics import RubricItem
 from autograder.gradebook.student_work import StudentWork
 from autograder.gradebook.submissions import StoredSubmission
 from autograder.results import PointScheme, Result, Status
@@ -32,6 +34,7 @@ class Deriver:
     current: Version | None
     result: Callable[[int], Result]
     answer_hash: Callable[[int, str], str]  # of a submission's answer to a question
+    rubric: Mapping[int, RubricItem]
 
     def grade(self, work: StudentWork) -> Grade | None:
         """Return None if every attempt is set aside."""
@@ -44,7 +47,15 @@ class Deriver:
             grade = replace(grade, is_queued=True)
         if len(work.attempts) > 1 and not work.chosen:
             grade = replace(grade, warnings=tuple(self._warnings(work, grade)))
-        scores = [e.adjustment for e in work.adjustments if isinstance(e.adjustment, Score)]
+        if Reviewed(grade.attempt.submission, grade.from_tests()) in (
+            e.adjustment for e in work.adjustments
+        ):
+            grade = replace(grade, is_reviewed=True)
+        scores = [
+            self._with_items(e.adjustment)
+            for e in work.adjustments
+            if isinstance(e.adjustment, Score)
+        ]
         return self._adjusted(grade, scores) if scores and grade.result else grade
 
     def _unadjusted(self, work: StudentWork, attempt: Attempt) -> Grade:
@@ -68,6 +79,14 @@ class Deriver:
             result=self.result(submission.result) if submission.result else None,
         )
 
+    def _with_items(self, score: Score) -> Score:
+        """Give a mark the points and words that its rubric items have now."""
+        if not isinstance(score, Mark) or not score.items:
+            return score
+        items = rubrics.ticked(score.items, self.rubric)
+        points = rubrics.total(score.start, items, score.out_of)
+        return replace(score, points=points, reasons=tuple((i.points, i.text) for i in items))
+
     def _warnings(self, work: StudentWork, grade: Grade) -> list[AttemptWarning]:
         earlier = work.eligible[: work.eligible.index(grade.attempt)]
         found = []
@@ -88,7 +107,7 @@ class Deriver:
         """Apply, for each question, the newest score that was given to this very answer."""
         topics = defaultdict(list)
         for score in newest_first:
-            topics[score.kind, question_of(score)].append(score)
+            topics[topic_of(score)].append(score)
         held, stale = [], []
         for scores in topics.values():
             same = next((each for each in scores if self._is_same_answer(each, grade)), None)

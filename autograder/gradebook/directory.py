@@ -11,10 +11,16 @@ from autograder.gradebook.policy import Policy
 from autograder.roster.identity import Identity
 from autograder.roster.people import Enrolment, People, Person
 from autograder.roster.pins import Pins
-from autograder.roster.resolution import resolve
+from autograder.roster.resolution import Facts, resolve
 
 _IDENTITY = TypeAdapter(Identity)
 _LIVE = "JOIN events ON events.id = event AND NOT is_undone"
+# Work that has been marked or published stays its student's, even once its batch is undone.
+_KEPT = """SELECT id FROM identities
+    WHERE sender NOT NULL AND id IN (SELECT adjustments.identity FROM adjustments)
+    UNION SELECT identity FROM current_grades WHERE published NOT NULL
+    UNION SELECT json_extract(grade, '$.attempt.sender') FROM grades
+    WHERE id IN (SELECT published FROM current_grades)"""
 
 
 class Directory:
@@ -70,6 +76,10 @@ class Directory:
             identity=_IDENTITY.dump_json(identity, exclude={"id", "event"}).decode(),
         )
 
+    def repeat(self, event: int, rows: Iterable[int]) -> None:
+        """Note the known rows that a new roster has too."""
+        self._db.run_many("INSERT INTO repeated_rows VALUES (?, ?)", ((event, n) for n in rows))
+
     def add_account_sender(self, event: int, identity: Identity, person: int) -> int:
         """Add the sender of a person's uploads, whose owner needs no resolving."""
         sender = self.add(event, identity)
@@ -88,16 +98,21 @@ class Directory:
         rows = ((event, identity, is_dropped) for identity in identities)
         self._db.run_many("INSERT INTO drops VALUES (NULL, ?, ?, ?)", rows)
 
-    def resolve(self, event: int) -> None:
-        """Work out who is who from all that counts now, and store the answer."""
+    def resolve(self, event: int, also: Iterable[int] = ()) -> None:
+        """Work out who is who from all that counts, and `also` identities that are about to."""
         live = f"""SELECT identities.id FROM identities {_LIVE} WHERE sender IS NULL
-            UNION SELECT sender FROM attempts {_LIVE}"""
-        identities = list(self._identities(f"id IN ({live})").values())
+            UNION SELECT sender FROM attempts {_LIVE} UNION {_KEPT}"""
+        identities = list(
+            self._identities(f"id IN ({live}) OR {among('id', 1)}", id_list(also)).values()
+        )
         drops = dict(
             self._db.run(f"SELECT identity, is_dropped FROM drops {_LIVE} ORDER BY drops.id")
         )
         dropped = {identity for identity, is_dropped in drops.items() if is_dropped}
-        people = resolve(identities, self.pins(), dropped, self._matches())
+        repeated = defaultdict(set)
+        for roster, row in self._db.run("SELECT event, identity FROM repeated_rows"):
+            repeated[roster].add(row)
+        people = resolve(Facts(identities, self.pins(), dropped, repeated), self._matches())
         rows = [
             (p.id, event, p.student, p.enrolment, p.is_dropped, id_list(p.candidates))
             for p in people

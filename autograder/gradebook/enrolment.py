@@ -17,6 +17,7 @@ def add_roster(gradebook: Gradebook, rows: Sequence[Identity], name: str, actor:
         known = directory.roster_rows()
         if new := [row for row in dict.fromkeys(rows) if row not in known]:
             event = gradebook.events.add(EventKind.ROSTER, f"Added the roster {name}", actor=actor)
+            directory.repeat(event, {known[row] for row in rows if row in known})
             known |= {row: directory.add(event, row) for row in new}
             directory.resolve(event)
     return [known[row] for row in rows]
@@ -25,6 +26,8 @@ def add_roster(gradebook: Gradebook, rows: Sequence[Identity], name: str, actor:
 def merge(gradebook: Gradebook, person: Person, into: Person, actor: str) -> None:
     if person.id == into.id:
         raise UserError(f"{into} is one person already.")
+    if dropped := [each for each in (person, into) if each.is_dropped]:
+        raise UserError(f"{dropped[0]} has been dropped. Bring them back first.")
     # Work follows the row that it was matched to, and so goes with it if that is separated again.
     rows = [each for each in person.identities if each.is_roster_row]
     own = rows or [each for each in person.identities if not _is_shared(gradebook, each)]

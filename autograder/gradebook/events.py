@@ -15,18 +15,29 @@ class EventKind(StrEnum):
     ROSTER = "roster"
     PEOPLE = "people"  # a merge, a separation or a drop
     ADJUSTMENT = "adjustment"
+    RUBRIC = "rubric"
+    REQUEST = "request"  # for a regrade, or its answer
+    TEAM = "team"
     SETTINGS = "settings"
     TESTS = "tests"
     REGRADE = "regrade"
     PUBLICATION = "publication"
-    UNPUBLICATION = "unpublication"
+    HIDING = "hiding"  # of published grades; uploads stay closed
+    REOPENING = "reopening"
     ACCEPTANCE = "acceptance"
     UNDO = "undo"
     REDO = "redo"
     UPGRADE = "upgrade"
 
 
-_UNDOABLE = EventKind.BATCH, EventKind.ROSTER, EventKind.PEOPLE, EventKind.ADJUSTMENT
+_UNDOABLE = (
+    EventKind.BATCH,
+    EventKind.ROSTER,
+    EventKind.PEOPLE,
+    EventKind.ADJUSTMENT,
+    EventKind.RUBRIC,
+    EventKind.UNDO,
+)
 
 
 @dataclass(frozen=True)
@@ -43,7 +54,7 @@ class Event:
 
     @property
     def can_be_undone(self) -> bool:
-        return not self.is_undone and (self.kind in _UNDOABLE or self.kind is EventKind.UNDO)
+        return not self.is_undone and self.kind in _UNDOABLE
 
 
 class Events:
@@ -77,11 +88,14 @@ class Events:
         return found[0]
 
     def of(self, assignment: str) -> list[Event]:
-        """Return an assignment's events and the course's, newest first."""
-        return self._select("assignment IN ('', ?) ORDER BY id DESC", assignment)
+        """Return an assignment's events, the course's and any that changed it, newest first."""
+        causes = "SELECT event FROM grades WHERE assignment = ?1"
+        return self._select(
+            f"assignment IN ('', ?1) OR id IN ({causes}) ORDER BY id DESC", assignment
+        )
 
     def after(self, event: int, assignment: str) -> list[Event]:
-        """Return those of `of` that came after an event, oldest first."""
+        """Return an assignment's events and the course's that came after one, oldest first."""
         return self._select("id > ? AND assignment IN ('', ?) ORDER BY id", event, assignment)
 
     def latest(self, assignment: str, *kinds: EventKind) -> Event | None:

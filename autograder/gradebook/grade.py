@@ -1,7 +1,7 @@
 """One student's grade: a result, with its hand marks, overrides and lateness."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
@@ -78,6 +78,7 @@ class GradeRecord:
     set_total: Total | None = None
     stale: tuple[StaleAdjustment, ...] = ()
     warnings: tuple[AttemptWarning, ...] = ()
+    is_reviewed: bool = False  # whether staff have looked at what was flagged
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,6 +114,17 @@ class Grade(GradeRecord):
     def total(self) -> float | None:
         return None if self.earned is None else round(self.earned - self.penalty, 4)
 
+    @property
+    def days_charged(self) -> int:
+        """The days late that cost points or slip days."""
+        is_charged = (self.lateness.percent or self.lateness.slip_days) and not self.set_total
+        return self.lateness.days if is_charged else 0
+
+    @property
+    def overruled(self) -> "Grade":
+        """This grade without the total that staff set."""
+        return replace(self, set_total=None)
+
     @cached_property
     def waiting(self) -> list[str]:
         """The questions that need a mark. One that is worth nothing needs none."""
@@ -142,7 +154,8 @@ class Grade(GradeRecord):
     def state(self) -> GradeState:
         blocker = self.export_blocker
         needs_review = self.result is not None and self.result.status is Status.REVIEW
-        if needs_review and not self.set_total and blocker in (None, GradeState.WAITING_FOR_MARK):
+        needs_review &= not self.set_total and not self.is_reviewed
+        if needs_review and blocker in (None, GradeState.WAITING_FOR_MARK):
             return GradeState.REVIEW
         return blocker or (GradeState.SET_BY_HAND if self.set_total else GradeState.GRADED)
 

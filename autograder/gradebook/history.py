@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
-from autograder.gradebook.assignments import Assignments
-from autograder.gradebook.database import Database, among, id_list
+from autograder.gradebook.database import among, id_list
 from autograder.gradebook.derive import NO_TESTS
 from autograder.gradebook.grade import Grade, GradeRecord
-from autograder.gradebook.submissions import Submissions
+from autograder.gradebook.store import Gradebook
+from autograder.roster.people import Person
 
 _RECORD = TypeAdapter(GradeRecord)
 
@@ -20,17 +20,26 @@ class GradeChange:
 
     before: Grade | None
     after: Grade | None
+    taken_from: tuple[Person, ...] = ()  # those on a roster whose work this no longer is
+    given_to: tuple[Person, ...] = ()
+
+    @property
+    def grades(self) -> list[Grade]:
+        return [each for each in (self.before, self.after) if each]
 
     @property
     def student(self) -> str:
-        grade = self.after or self.before
-        return grade.student if grade else ""
+        return self.grades[-1].student if self.grades else ""
+
+    @property
+    def senders(self) -> set[int]:
+        return {sender for grade in self.grades for sender in grade.senders}
 
     @property
     def changes_points(self) -> bool:
         if self.before and self.after:
-            return not self.before.has_same_points(self.after)
-        return bool(self.before or self.after)
+            return bool(self.taken_from) or not self.before.has_same_points(self.after)
+        return bool(self.grades)
 
 
 @dataclass(frozen=True)
@@ -40,16 +49,15 @@ class _Slot:
     revision: int
     text: str | None
     published: int | None
+    days_late: int
 
 
 class History:
     """One assignment's grades. Each is filed under one identity of its student's."""
 
-    def __init__(
-        self, db: Database, assignment: str, assignments: Assignments, submissions: Submissions
-    ) -> None:
-        self._db, self._name = db, assignment
-        self._assignments, self._submissions = assignments, submissions
+    def __init__(self, gradebook: Gradebook, assignment: str) -> None:
+        self._db, self._name, self._directory = gradebook.db, assignment, gradebook.directory
+        self._assignments, self._submissions = gradebook.assignments, gradebook.submissions
 
     def current(self, identities: Iterable[int] | None = None) -> list[Grade]:
         revisions = (slot.revision for slot in self._slots(identities).values())
@@ -98,11 +106,14 @@ class History:
                 previous=replaced[identity],
                 grade=text,
             )
+            days_late = grade.days_charged if grade else 0
             self._db.run(
-                """INSERT INTO current_grades VALUES (?, ?, ?, NULL)
-                ON CONFLICT DO UPDATE SET grade = excluded.grade""",
-                [self._name, identity, revision],
+                """INSERT INTO current_grades VALUES (?, ?, ?, NULL, ?)
+                ON CONFLICT DO UPDATE SET grade = excluded.grade, days_late = excluded.days_late""",
+                [self._name, identity, revision, days_late],
             )
+            if days_late != (old.days_late if old else 0):
+                self._assignments.set_lateness_revision(self._name, revision)
         return replaced
 
     def changes(self, events: Iterable[int]) -> list[GradeChange]:
@@ -117,11 +128,27 @@ class History:
             [self._name, id_list(events)],
         ):
             spans[identity] = spans[identity][0] if identity in spans else previous, revision
-        changes = self._between({n: span for n, span in spans.items() if span[0]}).values()
-        return sorted((c for c in changes if c.changes_points), key=lambda each: each.student)
+        if not any(previous for previous, _ in spans.values()):
+            return []
+        filed = self._between(spans)
+        # When people are merged or separated, work goes on under another identity.
+        befores = {s: c.before for c in filed.values() if c.before for s in c.before.senders}
+        afters = {s: c.after for c in filed.values() if c.after for s in c.after.senders}
+        found = {}
+        for identity, change in filed.items():
+            if len(change.grades) == 1:
+                heir = next((afters[s] for s in sorted(change.senders) if s in afters), None)
+                change = self._change(change.before or befores.get(identity), change.after or heir)
+            if change.changes_points and (change.before or spans[identity][0]):
+                found[tuple(g and g.revision for g in (change.before, change.after))] = change
+        return sorted(found.values(), key=lambda each: each.student)
 
-    def latest_event(self) -> int | None:
-        event: int | None = self._db.value("SELECT event FROM grades WHERE id = ?", [self.revision])
+    def events_since(self, revision: int) -> list[int]:
+        query = "SELECT DISTINCT event FROM grades WHERE id > ? AND +assignment = ?"
+        return [event for (event,) in self._db.run(query, [revision, self._name])]
+
+    def event_of(self, revision: int) -> int | None:
+        event: int | None = self._db.value("SELECT event FROM grades WHERE id = ?", [revision])
         return event
 
     def unpublished(self, identities: Iterable[int] | None = None) -> dict[int, GradeChange]:
@@ -149,9 +176,17 @@ class History:
     def _between(self, spans: Mapping[int, tuple[int | None, int]]) -> dict[int, GradeChange]:
         grades = self.load(revision for span in spans.values() for revision in span)
         return {
-            identity: GradeChange(grades.get(before or 0), grades.get(after))
+            identity: self._change(grades.get(before or 0), grades.get(after))
             for identity, (before, after) in spans.items()
         }
+
+    def _change(self, before: Grade | None, after: Grade | None) -> GradeChange:
+        if not before or not after or before.people == after.people:
+            return GradeChange(before, after)
+        people = self._directory.people
+        old, new = people.on_roster(before.people), people.on_roster(after.people)
+        taken, given = ([p for p in a if p not in b] for a, b in [(old, new), (new, old)])
+        return GradeChange(before, after, tuple(taken), tuple(given))
 
     def _slots(self, identities: Iterable[int] | None, condition: str = "1") -> dict[int, _Slot]:
         values = [self._name]
@@ -159,7 +194,7 @@ class History:
             condition += f" AND {among('current_grades.identity', 2)}"
             values.append(id_list(identities))
         rows = self._db.run(
-            f"""SELECT current_grades.identity, id, grades.grade, published
+            f"""SELECT current_grades.identity, id, grades.grade, published, days_late
             FROM current_grades JOIN grades ON id = current_grades.grade
             WHERE current_grades.assignment = ?1 AND {condition}""",
             values,

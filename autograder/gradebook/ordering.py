@@ -7,6 +7,7 @@ from dataclasses import replace
 from autograder.course.lateness import Deadline
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.submissions import StoredSubmission
+from autograder.roster.identity import MOODLE
 
 
 def distinct_in_order(
@@ -72,10 +73,12 @@ def _without_copies(
 def _is_later(known: Attempt, new: Attempt, deadline: Deadline) -> bool:
     """Whether an attempt that reached the gradebook first was made after one that came later."""
     ours, theirs = known.source, new.source
+    # Moodle's times come from its worksheet, which can be newer than the zip beside it.
     if ours.time and theirs.time:
-        # Moodle's times come from its worksheet, which can be newer than the zip beside it.
         first = deadline.local(ours.time), known.submission
         return first > (deadline.local(theirs.time), new.submission)
+    if theirs.time and ours.lms == theirs.lms == MOODLE:
+        return known.submission > new.submission
     if ours.serial and theirs.serial:
         return ours.serial > theirs.serial
     if theirs.time and not ours.lms and known.sender != new.sender:

@@ -23,17 +23,22 @@ class Policy(BaseModel, frozen=True):
     extensions: dict[str, datetime | None]  # None waives lateness
     attempt: Literal["latest", "best"]
     matches: dict[str, list[str]]
+    slip_days: int = 0  # for the whole course
+    earlier: tuple[str, ...] = ()  # the assignments that use them first
 
     @classmethod
     def of(cls, assignment: Assignment) -> Self:
         own, zone = assignment.options, assignment.settings.timezone
+        settings = assignment.settings
         return cls(
             due=own.due,
             timezone=zone.key if zone else None,
-            late=assignment.settings.lateness(assignment.name),
+            late=settings.lateness(assignment.name),
             extensions=own.extensions,
             attempt=own.attempt,
             matches=own.matches,
+            slip_days=settings.slip_days,
+            earlier=tuple(settings.due_before(assignment.name)) if settings.slip_days else (),
         )
 
     @property

@@ -1,6 +1,6 @@
 """What students see. A published grade stays as it is until staff accept the change to it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from autograder.errors import UserError
 from autograder.gradebook.events import Event, EventKind, Events
@@ -17,29 +17,44 @@ class Publication:
 
     @property
     def event(self) -> Event | None:
-        """The publication that is in force."""
-        latest = self._events.latest(self._name, EventKind.PUBLICATION, EventKind.UNPUBLICATION)
+        """The publication that has closed uploads and holds grades, even while they are hidden."""
+        latest = self._events.latest(self._name, EventKind.PUBLICATION, EventKind.REOPENING)
         return latest if latest and latest.kind is EventKind.PUBLICATION else None
 
-    def publish(self, actor: str) -> None:
-        if not self.event:  # a second click must not accept what is pending
-            self._events.add(EventKind.PUBLICATION, "Published", actor=actor, assignment=self._name)
-            self._history.publish()
+    @property
+    def is_visible(self) -> bool:
+        kinds = EventKind.PUBLICATION, EventKind.HIDING, EventKind.REOPENING
+        latest = self._events.latest(self._name, *kinds)
+        return latest is not None and latest.kind is EventKind.PUBLICATION
 
-    def unpublish(self, actor: str) -> None:
+    def publish(self, actor: str) -> None:
+        if not self.event:  # or a second click would accept what is pending
+            self._history.publish()
+        if not self.is_visible:
+            self._events.add(EventKind.PUBLICATION, "Published", actor=actor, assignment=self._name)
+
+    def hide(self, actor: str) -> None:
+        if self.is_visible:
+            self._events.add(EventKind.HIDING, "Hid the grades", actor=actor, assignment=self._name)
+
+    def reopen(self, actor: str) -> None:
         if self.event:
-            kind = EventKind.UNPUBLICATION
-            self._events.add(kind, "Unpublished", actor=actor, assignment=self._name)
+            summary = "Took back the grades, and reopened uploads"
+            self._events.add(EventKind.REOPENING, summary, actor=actor, assignment=self._name)
+
+    def held(self, identities: Iterable[int] | None = None) -> list[GradeChange]:
+        return list(self._history.unpublished(identities).values()) if self.event else []
 
     def pending(self) -> list[GradeChange]:
         """Return the changes that wait for staff. One that is still being graded is not ready."""
-        changes = self._history.unpublished().values() if self.event else ()
-        return sorted(filter(_is_ready, changes), key=lambda each: each.student)
+        return sorted(filter(_is_ready, self.held()), key=lambda each: each.student)
 
-    def accept(self, revision: int, actor: str) -> int:
-        """Publish the pending changes, as they were at `revision`. Return how many there were."""
+    def accept(self, revision: int, actor: str, students: Collection[str] | None) -> int:
+        """Publish pending changes as they were at `revision`, and return how many there were."""
         changes = self._history.unpublished() if self.event else {}
-        ready = [identity for identity, change in changes.items() if _is_ready(change)]
+        chosen = (each for each in changes.values() if students is None or each.student in students)
+        senders = {sender for each in chosen for sender in each.senders}  # both sides of a merge
+        ready = [n for n, each in changes.items() if _is_ready(each) and senders & each.senders]
         if self._history.revision_of(ready) > revision:
             raise UserError("More has changed since that list was made. Look at it again.")
         if ready:

@@ -6,11 +6,13 @@ from functools import lru_cache
 
 from autograder.course.assignment import Assignment
 from autograder.gradebook.submissions import Submissions
-from autograder.locator import QuestionSpec
 from autograder.notebook import Cell, Notebook
 from autograder.submissions import selection
 from autograder.submissions.archives import Unusable
+from autograder.submissions.dependencies import inputs_of
 from autograder.submissions.selection import Files, Submission
+
+BLANK = "blank"
 
 
 @dataclass(frozen=True)
@@ -35,15 +37,28 @@ class AttemptReader:
         return ParsedAttempt(found, answers)
 
     def _answer_hash(self, submission: int, question: str) -> str:
-        """Return what is equal for equal answers. If no answer is found, any change counts."""
-        parsed = self.parse(submission, [question])
-        if not (cells := parsed.answers[question]):
+        """Return what is equal for equal answers, or `BLANK`.
+
+        If an answer is neither found nor surely blank, any change to the files counts.
+        """
+        locator = self._assignment.master.locator
+        manual = [name for name, spec in locator.parts.items() if spec.is_manual]
+        parsed = self.parse(submission, [question, *manual])
+        found, cells, files = parsed.submission, parsed.answers[question], Files()
+        if question in manual and self._is_blank(parsed, cells):
+            return BLANK
+        if not cells:
             return selection.digest(self.files(submission))
-        found, inputs = parsed.submission, Files()
-        spec = self._assignment.master.locator.parts.get(question, QuestionSpec())
-        if spec.is_manual and any(cell.kind == "code" for cell in cells):
-            # No test says whether a plot is still the same, and all that ran before has a part.
-            above = [cell for cell in found.notebook.code if cell.number < cells[-1].number]
-            cells, inputs = [*above, *cells], found.files
-        texts = [(cell.source.strip(), cell.pasted) for cell in cells]
-        return selection.digest({**inputs, "": ascii(texts).encode()})
+        if question in manual and any(cell.kind == "code" for cell in cells):
+            above, files = inputs_of(cells, found)  # no test says whether a plot is still the same
+            cells = [*above, *cells]
+        texts = [(cell.source.replace("\r\n", "\n").strip(), cell.pasted) for cell in cells]
+        return selection.digest({**files, "": ascii(texts).encode()})
+
+    def _is_blank(self, parsed: ParsedAttempt, cells: list[Cell]) -> bool:
+        """An answer could have been written in the wrong place, so there must be no stray text."""
+        notebook, locator = parsed.submission.notebook, self._assignment.master.locator
+        placed = {cell.number for own in parsed.answers.values() for cell in own}
+        text = (c for c in notebook.cells if c.kind != "code" and c.number not in placed)
+        is_untouched = all(cell.source in self._assignment.signature.handout for cell in cells)
+        return bool(notebook.cells) and is_untouched and not any(map(locator.own_part, text))

@@ -80,7 +80,10 @@ def carry_marks(book: AssignmentBook, old: str, new: str, *, scale: bool, actor:
             )
             if new in grade.waiting and points <= maximum:
                 sender = grade.attempt.sender
-                carried = replace(mark, question=new, points=points, out_of=maximum, sheet="")
+                carried = replace(mark, question=new, points=points, out_of=maximum)
+                carried = replace(carried, sheet="", sheet_revision="")
+                if points != mark.points or new != old:  # its items have the old question's points
+                    carried = replace(carried, items=(), start=0)
                 adjustments += [(sender, Withdrawal("mark", old)), (sender, carried)]
         if not adjustments:
             raise UserError(f"No mark of `{old}` fits `{new}`. Scale them, or mark it again.")

@@ -1,6 +1,6 @@
 """Gathers each student's attempts and adjustments from under all of their identities."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -10,9 +10,12 @@ from autograder.gradebook import ordering
 from autograder.gradebook.adjustments import (
     Choice,
     Entry,
+    Excuse,
     Extension,
     ExtraTime,
     SetAside,
+    TimeSent,
+    Total,
     in_force,
 )
 from autograder.gradebook.attempts import Attempt
@@ -20,6 +23,7 @@ from autograder.gradebook.policy import Policy
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.submissions import StoredSubmission
 from autograder.roster.people import People, Person
+from autograder.submissions.source import NOTHING
 
 
 @dataclass(frozen=True)
@@ -64,8 +68,11 @@ class StudentWork:
         return self.extra_time.seconds if self.extra_time else 0
 
     def is_extension_running(self, now: datetime) -> bool:
-        due = self.deadline.due
-        return self.has_extension and due is not None and now < self.deadline.local(due)
+        return self.has_extension and bool(self.deadline.due) and not self.deadline.is_past(now)
+
+    @property
+    def is_excused(self) -> bool:
+        return any(isinstance(each.adjustment, Excuse) for each in self.adjustments)
 
     def contenders(self, rule: str) -> list[Attempt]:
         """Return the attempts that could count, newest first."""
@@ -99,6 +106,10 @@ def class_work(
     submissions = gradebook.submissions.get(a.submission for own in arrivals.values() for a in own)
     configured = configured_extensions(gradebook.directory.people, assignment, policy)
 
+    days_late = Counter[int]()
+    for identity, days in gradebook.assignments.days_late(policy.earlier):
+        days_late.update({p.id: days for p in gradebook.directory.people.owners(identity)})
+
     found, taken, class_deadline = [], set[int](), policy.deadline
     for members in sorted(teams.values(), key=lambda team: len(team[0].senders(assignment))):
         own_senders = members[0].senders(assignment)
@@ -109,10 +120,15 @@ def class_work(
         extensions = [each.until for each in given if not each.lms]
         extensions += [configured[person.id] for person in members if person.id in configured]
         deadline = replace(class_deadline, due=extensions[0]) if extensions else class_deadline
+        if policy.slip_days:
+            used = max(days_late[person.id] for person in members)
+            deadline = replace(deadline, slip_days=max(0, policy.slip_days - used))
         sent = sorted((a for s in own_senders for a in arrivals[s.id]), key=lambda each: each.id)
         deadline = deadline.extended(
             [e.until for e in given if e.lms] + [a.source.due for a in sent]
         )
+        attempts = ordering.distinct_in_order(sent, submissions, deadline)
+        adjustments = [_about_present(each, attempts, gradebook) for each in adjustments]
         # The grade goes by the first name that its work came under, unless a teammate's does.
         first = next((each for each in own_senders if each.id not in taken), None)
         taken.add(first.id if first else 0)
@@ -122,13 +138,38 @@ def class_work(
                 first.id if first else members[0].id,
                 tuple(person.id for person in members),
                 tuple(each.id for each in own_senders),
-                ordering.distinct_in_order(sent, submissions, deadline),
+                _adjusted(attempts, adjustments),
                 adjustments,
                 deadline,
-                bool(extensions) or deadline != class_deadline,
+                bool(extensions) or deadline.due != class_deadline.due,
             )
         )
     return ClassWork(found, submissions)
+
+
+def _about_present(entry: Entry, attempts: list[Attempt], gradebook: Gradebook) -> Entry:
+    """Make an adjustment follow its attempt, if that was undone but also came in another batch."""
+    old = entry.adjustment
+    if not isinstance(old, Choice | SetAside | TimeSent) or old.attempt in (a.id for a in attempts):
+        return entry
+    submission = gradebook.attempts.submission_of(old.attempt)
+    same = next((each.id for each in attempts if each.submission == submission), old.attempt)
+    return replace(entry, adjustment=replace(old, attempt=same))
+
+
+def _adjusted(attempts: list[Attempt], entries: list[Entry]) -> list[Attempt]:
+    """Apply the times that staff entered. An empty attempt is there only to hold a total."""
+    adjustments = [each.adjustment for each in reversed(entries)]
+    real = [each for each in attempts if each.source.lms != NOTHING]
+    if not real:
+        return attempts[-1:] if any(isinstance(each, Total) for each in adjustments) else []
+    times = {each.attempt: each.time for each in adjustments if isinstance(each, TimeSent)}
+    return [
+        replace(each, source=replace(each.source, time=times[each.id]))
+        if each.id in times
+        else each
+        for each in real
+    ]
 
 
 def with_teammates(people: People, assignment: str, identities: Iterable[int]) -> list[Person]:
@@ -156,6 +197,8 @@ def configured_extensions(
 
 def extension_holders(people: People, assignment: str, name: str) -> list[Person]:
     """Return the one person, or the team, that a name under `extensions:` stands for."""
-    found = people.find(name, assignment)
+    found = sorted(people.find(name, assignment), key=lambda person: not person.is_on_roster)
     is_team = all(name in (i.label for i in person.senders(assignment)) for person in found)
-    return found if is_team or len(found) == 1 else []
+    # Rows from before the upgrade stay apart, though they are one student's.
+    twins = [p for p in found if p.identities[0].was_own_row and p.candidates == (found[0].id,)]
+    return found if is_team or len(found) - len(twins) == 1 else []

@@ -28,6 +28,10 @@ class StoredSubmission:
     has_failed: bool  # whether the grader did
 
 
+def digest_of(files: Files, flaw: Result | None) -> str:
+    return digest(files | {"": RESULT.dump_json(flaw)} if flaw else files)
+
+
 class Submissions:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -37,12 +41,10 @@ class Submissions:
 
     def add(self, assignment: str, sender: str, files: Files, flaw: Result | None = None) -> int:
         """Store files unless this sender's are there already. They count once in an attempt."""
-        flaw_text = RESULT.dump_json(flaw).decode() if flaw else None
-        whole = digest(files | {"": flaw_text.encode()} if flaw_text else files)
+        whole = digest_of(files, flaw)
         with self._db.transaction():
-            query = "SELECT id FROM submissions WHERE (assignment, sender, digest) = (?, ?, ?)"
-            if known := self._db.value(query, [assignment, sender, whole]):
-                return int(known)
+            if known := self.find(assignment, sender, whole):
+                return known
             hashes = {path: hashlib.sha256(content).hexdigest() for path, content in files.items()}
             submission = self._db.insert(
                 "submissions",
@@ -50,13 +52,18 @@ class Submissions:
                 sender=sender,
                 digest=whole,
                 content_hash=next(iter(hashes.values())) if len(files) == 1 else whole,
-                flaw=flaw_text,
+                flaw=RESULT.dump_json(flaw).decode() if flaw else None,
             )
             contents = ((hashes[path], content) for path, content in files.items())
             self._db.run_many("INSERT OR IGNORE INTO contents VALUES (?, ?)", contents)
             paths = ((submission, printable(path), each) for path, each in hashes.items())
             self._db.run_many("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", paths)
             return submission
+
+    def find(self, assignment: str, sender: str, whole: str) -> int | None:
+        query = "SELECT id FROM submissions WHERE (assignment, sender, digest) = (?, ?, ?)"
+        submission: int | None = self._db.value(query, [assignment, sender, whole])
+        return submission
 
     def use_fresh_inputs(self, submission: int) -> None:
         """Give one that has never been graded a variant of the hidden inputs that is its own."""

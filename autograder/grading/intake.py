@@ -4,12 +4,14 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
 from autograder.errors import UserError
+from autograder.gradebook.adjustments import Total
 from autograder.gradebook.book import AssignmentBook
 from autograder.gradebook.events import EventKind
+from autograder.gradebook.submissions import digest_of
 from autograder.results import Result, Status, printable
 from autograder.roster.identity import Identity, sender_identity
 from autograder.roster.people import Person
@@ -17,7 +19,7 @@ from autograder.submissions import screening, selection
 from autograder.submissions.archives import Unusable
 from autograder.submissions.discovery import RawSubmission
 from autograder.submissions.selection import Files
-from autograder.submissions.source import WEB, SubmissionSource
+from autograder.submissions.source import NOTHING, WEB, SubmissionSource
 
 _PER_TRANSACTION = 20  # submissions, so that a large batch does not keep uploads waiting
 _SAMPLE = 30  # submissions that a batch is judged by
@@ -29,6 +31,7 @@ class Stored:
     """A submission whose files are in the gradebook. It counts once its batch is recorded."""
 
     sender: str
+    name: str  # that it came under. The sender's is another if this one was taken
     submission: int
     source: SubmissionSource
 
@@ -40,10 +43,12 @@ def check_batch(
 
     A batch of fewer than `least` is looked at only if it would replace somebody's work.
     """
-    grades = book.grades().grades
-    if len(batch) < least and not any(each.student in grades for each in batch):
+    graded = book.grades()
+    names = (name for each in batch for name in (each.student, *each.origin.ids))
+    senders = (person for name in names for person in graded.people.find(name, book.name))
+    if len(batch) < least and not any(map(graded.of, senders)):
         return
-    scored = (grade.attempt.submission for grade in grades.values() if grade.from_tests())
+    scored = (each.attempt.submission for each in graded.grades.values() if each.from_tests())
     stored = [book.reader.submission(each).notebook for each in islice(scored, _CLASS_SAMPLE)]
     handout = screening.common_lines(stored)
     sample = batch[:: -(-len(batch) // _SAMPLE)]
@@ -60,8 +65,9 @@ def store_files(book: AssignmentBook, batch: Sequence[RawSubmission]) -> list[St
     while part := [(each, *_unpack(each)) for each in islice(rest, _PER_TRANSACTION)]:
         with gradebook.db.transaction():
             for raw, files, flaw in part:
-                submission = gradebook.submissions.add(book.name, raw.student, files, flaw)
-                stored.append(Stored(raw.student, submission, raw.origin))
+                sender = _batch_label(book, raw.student, files, flaw)
+                submission = gradebook.submissions.add(book.name, sender, files, flaw)
+                stored.append(Stored(sender, raw.student, submission, raw.origin))
     return stored
 
 
@@ -96,24 +102,36 @@ def record_upload(
     gradebook = book.gradebook
     with gradebook.db.transaction():
         person = book.people.owners(person.id)[0]
-        senders = account_senders(book, person)
-        earlier = gradebook.attempts.uploads(each.id for each in senders)
-        label = senders[0].label if senders else _free_label(book, person)
+        earlier = gradebook.attempts.uploads(each.id for each in account_senders(book, person))
+        label = _account_label(book, person)
         submission = gradebook.submissions.add(book.name, label, files)
-        if earlier and earlier[-1].attempt.submission == submission:
+        latest = book.work_of(person).attempts[-1:] if earlier else []
+        if latest and latest[0].submission == earlier[-1].attempt.submission == submission:
             return len(earlier)  # a second click must not make it late
         event = book.add_event(EventKind.UPLOAD, f"{person.student} uploaded", person.student)
         source = SubmissionSource(WEB, tuple(person.ids), person.name, time)
-        if senders:
-            sender = senders[0].id
-        else:
-            identity = replace(sender_identity(book.name, label, source), account=person.id)
-            sender = gradebook.directory.add_account_sender(event, identity, person.id)
+        sender = _account_sender(book, event, person)
         published = gradebook.events.first_time(book.name, EventKind.PUBLICATION)
-        attempt = _add_attempt(book, event, sender, Stored(label, submission, source), published)
+        stored = Stored(label, label, submission, source)
+        attempt = _add_attempt(book, event, sender, stored, published)
         gradebook.attempts.add_upload(attempt, filename)
         book.refresh(event, [sender])
     return len(earlier) + 1
+
+
+def record_total_without_work(
+    book: AssignmentBook, person: Person, total: Total, actor: str, reason: str
+) -> None:
+    """Give a total to somebody who sent nothing, on an empty attempt that holds it."""
+    gradebook, flaw = book.gradebook, Result(Status.EMPTY, "Nothing was handed in.")
+    with gradebook.db.transaction():
+        submission = gradebook.submissions.add(book.name, _account_label(book, person), {}, flaw)
+        summary = f"Gave a total to {person.student}, who sent nothing"
+        event = book.add_event(EventKind.ADJUSTMENT, summary, actor, reason)
+        sender = _account_sender(book, event, person)
+        gradebook.attempts.add(event, sender, submission, SubmissionSource(NOTHING, late=False))
+        gradebook.adjustments.add(event, book.name, sender, replace(total, submission=submission))
+        book.refresh(event, [sender], by_hand=True)
 
 
 def account_senders(book: AssignmentBook, person: Person) -> list[Identity]:
@@ -143,15 +161,50 @@ def _sender(book: AssignmentBook, event: int, stored: Stored) -> int:
     directory = book.gradebook.directory
     if undone := directory.sender(book.name, stored.sender):
         return undone.id
-    return directory.add(event, sender_identity(book.name, stored.sender, stored.source))
+    identity = sender_identity(book.name, stored.name, stored.source)
+    return directory.add(event, replace(identity, label=stored.sender))
 
 
-def _free_label(book: AssignmentBook, person: Person) -> str:
-    """A file of the same name as a student's account may have come first."""
+def _batch_label(book: AssignmentBook, name: str, files: Files, flaw: Result | None) -> str:
+    """Return the sender of some work in a batch: its name, with a number if that is taken."""
+    gradebook, label, numbers = book.gradebook, name, count(2)
+    while (sender := gradebook.directory.sender(book.name, label)) and _is_taken(book, sender):
+        if gradebook.submissions.find(book.name, label, digest_of(files, flaw)):
+            break
+        label = f"{name} ({next(numbers)})"
+    return label
+
+
+def _is_taken(book: AssignmentBook, sender: Identity) -> bool:
+    """Whether new work under a sender's name is not known to come the same way, from them."""
+    if sender.account or not sender.is_file_name:
+        return bool(sender.account)
+    owners = book.people.owners(sender.id)
+    if len(owners) == 1 and sender.id in owners[0].pinned and owners[0].id != sender.id:
+        return not owners[0].letters_in(sender.label)  # anybody can call a file `final`
+    is_handouts = sender.name.casefold() == book.name.casefold()
+    return is_handouts and any(each.is_unmatched_sender for each in owners)
+
+
+def _account_label(book: AssignmentBook, person: Person) -> str:
+    """Return what a person's uploads go by. A file of their account's name may have come first."""
+    if senders := account_senders(book, person):
+        return senders[0].label
     label = person.student
     while book.gradebook.directory.sender(book.name, label):
         label += " (app)"
     return label
+
+
+def _account_sender(book: AssignmentBook, event: int, person: Person) -> int:
+    directory = book.gradebook.directory
+    if not (senders := account_senders(book, person)):
+        source = SubmissionSource(WEB, tuple(person.ids), person.name)
+        identity = sender_identity(book.name, _account_label(book, person), source)
+        return directory.add_account_sender(event, replace(identity, account=person.id), person.id)
+    if senders[0].id not in directory.people.identities:  # its one attempt had been undone
+        directory.resolve(event, also=[senders[0].id])
+    return senders[0].id
 
 
 def _unpack(raw: RawSubmission) -> tuple[Files, Result | None]:

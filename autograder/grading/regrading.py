@@ -5,7 +5,7 @@ from collections.abc import Iterable, Set
 from autograder.gradebook.adjustments import Adjustment, ExtraTime
 from autograder.gradebook.book import AssignmentBook
 from autograder.gradebook.events import EventKind
-from autograder.gradebook.student_work import StudentWork
+from autograder.gradebook.student_work import ClassWork, StudentWork
 from autograder.grading.service import GradingService
 
 
@@ -33,16 +33,13 @@ def regrade_outdated(
     """Queue those of some submissions whose result came from other packages or another limit."""
     book = service.book
 
-    def senders() -> list[StudentWork]:
-        return [w for w in work.students if any(a.submission in submissions for a in w.attempts)]
-
     with book.gradebook.db.transaction():
-        work = book.work()
         if seconds:
-            _grant_time(book, senders(), ExtraTime(seconds, len(senders()) == 1), actor)
-            work = book.work()
+            senders = _senders_of(submissions, book.work())
+            _grant_time(book, senders, ExtraTime(seconds, len(senders) == 1), actor)
+        work = book.work()
         outdated = set()
-        for student in senders():
+        for student in _senders_of(submissions, work):
             for stored in (work.submissions[each.submission] for each in student.attempts):
                 key = service.cache_key(stored, seconds, student.min_seconds)
                 if stored.id in submissions and (stored.cache_key != key or stored.has_failed):
@@ -56,6 +53,10 @@ def retry_failures(book: AssignmentBook) -> None:
         stored = book.work().submissions.values()
         failed = {s.id for s in stored if s.has_failed and not s.is_queued}
         _request(book, failed, "Tried again where the grader had failed", actor="")
+
+
+def _senders_of(submissions: Set[int], work: ClassWork) -> list[StudentWork]:
+    return [w for w in work.students if any(a.submission in submissions for a in w.attempts)]
 
 
 def _grant_time(

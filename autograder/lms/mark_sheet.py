@@ -7,7 +7,7 @@ differs from that revision, so an old copy cannot take back what was marked sinc
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.errors import UserError
@@ -57,7 +57,7 @@ def store_marks(book: AssignmentBook, path: Path, actor: str) -> SheetMarks:
         graded = book.grades()
         if not graded.scheme.manual:
             raise UserError(f"{graded.title} has no questions that are marked by hand, or no work.")
-        found = _Comparer(book, graded, sheet).marks()
+        found = _Comparer(book, graded, sheet, path).marks()
         if found.marks:
             adjustments: list[tuple[int, Adjustment]] = [
                 (s, m) for (s, _), m in found.marks.items()
@@ -70,8 +70,8 @@ def store_marks(book: AssignmentBook, path: Path, actor: str) -> SheetMarks:
 class _Comparer:
     """Compares each cell with the grade that its row was made from, and with today's."""
 
-    def __init__(self, book: AssignmentBook, graded: ClassGrades, sheet: Sheet) -> None:
-        self._sheet, self._reader = sheet, book.reader
+    def __init__(self, book: AssignmentBook, graded: ClassGrades, sheet: Sheet, path: Path) -> None:
+        self._path, self._reader = printable(str(path.resolve())), book.reader
         self._cells = list(_cells(sheet, graded))
         self._grades = _by_cell_text(graded)
         self._work = {each.student: each for each in book.work().students if each.attempts}
@@ -105,9 +105,12 @@ class _Comparer:
         name, old = each.question.question, grade.marks.get(each.question.question)
         # grades.csv has no comments, so a sheet without their column leaves them as they are.
         comment = (old.comment if old else "") if each.comment is None else each.comment
-        origin = f"{self._sheet.name} {each.revision}"
         maximum, comment = each.question.points, printable(comment, MAX_COMMENT)
-        return grade, Mark(grade.attempt.submission, name, value, maximum, comment, origin)
+        mark = Mark(
+            grade.attempt.submission, name, value, maximum, comment, self._path, each.revision
+        )
+        is_same = old and old.points == value  # so only the comment is new, and its items stay
+        return grade, replace(mark, items=old.items, start=old.start) if old and is_same else mark
 
     def _is_edit(self, each: _Cell, grade: Grade, mark: Mark) -> bool:
         current, base = grade.marks.get(mark.question), self._base(each, grade)
@@ -119,7 +122,7 @@ class _Comparer:
         work = self._work[grade.student]
         earlier = [e.adjustment for e in work.adjustments if isinstance(e.adjustment, Mark)]
         for old in earlier:
-            is_from_copy = old.sheet.endswith(f" {each.revision}") or not base
+            is_from_copy = old.sheet_revision == each.revision or not base
             if old.question == mark.question and is_from_copy and _says_the_same(each, mark, old):
                 raise _Superseded(
                     f"{points(mark.points)} was entered before, and no longer counts."
@@ -127,7 +130,7 @@ class _Comparer:
         if mark.points > mark.out_of:
             raise _not_a_mark(each)
         self._check_same_question(each, grade, base, work)
-        if base and current and current != shown and current.sheet != mark.sheet:
+        if base and current and current != shown and not _is_from_same_copy(current, mark):
             raise _Fault(
                 f"it has been given {points(current.points)} since this sheet was made. "
                 f"Clear the cell to keep that, or change it in {_FRESH_COPY}."
@@ -163,6 +166,10 @@ class _Comparer:
 def _says_the_same(each: _Cell, mark: Mark, other: Mark) -> bool:
     is_same_comment = each.comment is None or mark.comment == other.comment
     return mark.points == round(other.points, 4) and is_same_comment
+
+
+def _is_from_same_copy(a: Mark, b: Mark) -> bool:
+    return (a.sheet, a.sheet_revision) == (b.sheet, b.sheet_revision)
 
 
 def _not_a_mark(each: _Cell) -> _Fault:

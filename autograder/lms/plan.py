@@ -63,7 +63,7 @@ def plan(matched: RosterGrades, column: Column, *, zero_missing: bool = False) -
     left_out: dict[str, list[RosterRow]] = defaultdict(list)
     for row, grade in (matched.grades | dict.fromkeys(matched.absent)).items():
         old = cell(row.cells, column.index)
-        if reason := _why_left_out(row, old, grade, matched.graded):
+        if reason := matched.withheld.get(row) or _why_left_out(row, old, grade, matched.graded):
             left_out[reason].append(row)
         elif grade:
             share = (grade.total or 0) / grade.scheme.out_of_when_marked

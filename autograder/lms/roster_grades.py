@@ -9,7 +9,7 @@ from autograder.gradebook import enrolment
 from autograder.gradebook.adjustments import Adjustment, Extension
 from autograder.gradebook.book import AssignmentBook
 from autograder.gradebook.class_grades import ClassGrades
-from autograder.gradebook.grade import Grade
+from autograder.gradebook.grade import Grade, GradeState
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.student_work import StudentWork
 from autograder.lms.interface import Roster
@@ -31,6 +31,7 @@ class RosterGrades:
     absent: list[RosterRow]  # less anyone who may have sent unmatched work, or has been dropped
     unmatched: dict[str, str]  # by student, why they have no row
     possible_teams: list[str]  # matched to one person, but under another name
+    withheld: dict[RosterRow, str]  # why nothing may be sent for them, not even a zero
 
     @classmethod
     def of(cls, graded: ClassGrades, roster: Roster, identities: list[int]) -> Self:
@@ -49,7 +50,8 @@ class RosterGrades:
         ]
         unmatched = {student: graded.why_unmatched(sender) for student, sender in senders.items()}
         teams = [g.student for row, g in grades.items() if _may_be_a_teams(graded, g, owners[row])]
-        return cls(graded, roster, grades, absent, unmatched, teams)
+        withheld = {row: why for row, p in owners.items() if (why := _why_withheld(graded, p))}
+        return cls(graded, roster, grades, absent, unmatched, teams, withheld)
 
 
 def enrol(gradebook: Gradebook, roster: Roster, actor: str, assignment: str = "") -> list[int]:
@@ -94,7 +96,7 @@ def _take_extensions(book: AssignmentBook, roster: Roster, rows: list[int], acto
             granted.append((work.identity, Extension(later.due, roster.lms)))
     if granted:
         summary = f"Took in {counted(len(granted), 'extension')} from {roster.lms.title()}"
-        book.adjust(granted, summary, actor)
+        book.adjust(granted, summary, actor, by_hand=False)
 
 
 def with_worksheet_times(
@@ -127,6 +129,13 @@ def with_worksheet_times(
 def _has_attempt_at(work: StudentWork, time: datetime) -> bool:
     local, times = work.deadline.local, (each.source.time for each in work.attempts)
     return any(each and local(each) == local(time) for each in times)
+
+
+def _why_withheld(graded: ClassGrades, person: Person) -> str:
+    if graded.is_excused(person):
+        return "excused here"
+    is_pending = graded.is_pending(person) and not graded.of(person)
+    return GradeState.CHANGE_PENDING if is_pending else ""
 
 
 def _has_any(person: Person, identities: set[int]) -> bool:

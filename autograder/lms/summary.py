@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
-from autograder.gradebook.book import AssignmentBook
+from autograder.gradebook.book import AssignmentBook, Checkpoint
 from autograder.gradebook.events import EventKind
 from autograder.lms.interface import Column, Roster
 from autograder.lms.plan import Plan
@@ -62,12 +62,15 @@ def changes(plan: Plan, column: Column, matched: RosterGrades) -> Iterator[str]:
 
 
 def changes_after(
-    book: AssignmentBook, event: int, earlier_events: Iterable[int] = (), heading: str = "Changed"
+    book: AssignmentBook,
+    since: Checkpoint,
+    earlier_events: Iterable[int] = (),
+    heading: str = "Changed",
 ) -> Iterator[str]:
-    """List whose grade has changed since an event, and what waits to be accepted."""
-    events = book.gradebook.events.after(event, book.name)
+    """List whose grade has changed since a checkpoint, and what waits to be accepted."""
+    events = book.gradebook.events.after(since.event, book.name)
     yield from (f"{each.summary}." for each in events if each.kind is EventKind.TESTS)
-    found = book.history.changes([*earlier_events, *(each.id for each in events)])
+    found = book.history.changes([*earlier_events, *book.history.events_since(since.revision)])
     if changed := [words.change(each) for each in found]:
         yield from listed(heading, changed)
     elif any(each.kind in (EventKind.REGRADE, EventKind.TESTS) for each in events):

@@ -6,7 +6,9 @@ from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.book import AssignmentBook
 from autograder.gradebook.student_work import StudentWork
 from autograder.reports.words import points
-from autograder.submissions.source import WEB
+from autograder.submissions.source import NOTHING, WEB
+
+_WAYS = {WEB: "uploaded", NOTHING: "made by staff to hold a total"}
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,7 @@ def attempt_rows(book: AssignmentBook, work: StudentWork) -> list[AttemptRow]:
             score = (result := submissions.result(result_id)).score()
             outcome = result.status if score is None else f"{points(score)} from the tests"
         label = book.people.identities[attempt.sender].label
-        way = (
-            "uploaded" if source.lms == WEB else f"from {source.lms.title() or 'a file'} as {label}"
-        )
+        way = _WAYS.get(source.lms) or f"from {source.lms.title() or 'a file'} as {label}"
         time = work.deadline.shown(source.time or attempt.received)
         flags = attempt.id in counting, attempt.id in work.set_aside
         rows.append(AttemptRow(attempt, number, time, way, outcome, *flags))

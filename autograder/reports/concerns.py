@@ -1,5 +1,7 @@
 """Why an instructor should look at a student's grade."""
 
+from dataclasses import replace
+
 from autograder.gradebook.adjustments import Mark, Total, question_of
 from autograder.gradebook.class_grades import ClassGrades
 from autograder.gradebook.grade import AttemptWarning, Grade, StaleAdjustment, Staleness
@@ -50,8 +52,15 @@ def about(grade: Grade) -> str:
     if grade.total is not None and grade.lateness.unknown:
         unreadable = "The time in its file name cannot be read."
         return _HOW_TO_DATE.get(grade.attempt.source.lms, unreadable)
+    if grade.is_reviewed:
+        return ""
     warnings = [text for warning, text in _WARNINGS.items() if warning in grade.warnings]
     return " ".join(filter(None, [_from_result(grade), *warnings[:1]]))
+
+
+def can_be_cleared(grade: Grade) -> bool:
+    """Whether looking is all that staff need to do about it."""
+    return grade.total is not None and not about(replace(grade, is_reviewed=True))
 
 
 def stale(stale: StaleAdjustment) -> str:

@@ -44,10 +44,18 @@ class Group:
 
 
 @dataclass(frozen=True)
+class MarkedQuestion:
+    test: TestSpec
+    marks: list[float]
+    reasons: list[tuple[tuple[float, str], int]]  # each rubric item in use, and how many have it
+
+
+@dataclass(frozen=True)
 class Insight:
     scored: int  # by the tests
     bins: dict[str, int]
     questions: list[QuestionRate]
+    marked: list[MarkedQuestion]
     mistakes: list[Group]  # the named ones; commonest first, as are the others
     others: list[Group]
 
@@ -62,7 +70,14 @@ def insight(graded: ClassGrades) -> Insight:
     questions = graded.scheme.questions if results else []
     totals = [result.score() or 0 for result in results.values()]
     rates = [_rate(graded, question, results, totals, failed) for question in questions]
-    return Insight(len(results), _bins(graded), rates, *_groups(failed))
+    marked = [_marked(graded, each) for each in graded.scheme.manual]
+    return Insight(len(results), _bins(graded), rates, marked, *_groups(failed))
+
+
+def _marked(graded: ClassGrades, test: TestSpec) -> MarkedQuestion:
+    marks = [mark for each in graded.grades.values() if (mark := each.marks.get(test.question))]
+    reasons = Counter(reason for mark in marks for reason in mark.reasons)
+    return MarkedQuestion(test, [mark.points for mark in marks], reasons.most_common())
 
 
 def _bins(graded: ClassGrades) -> dict[str, int]:

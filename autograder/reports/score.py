@@ -25,6 +25,7 @@ class Section:
     is_waiting: bool
     remarks: list[str]
     comments: list[str]
+    reasons: tuple[tuple[float, str], ...]  # the rubric's items, with their points
     extra: float  # how much of `maximum` is extra credit
 
     @property
@@ -88,6 +89,7 @@ def _section(grade: Grade, question: str, cells: list[Cell]) -> Section:
         question in grade.waiting,
         remarks,
         [each.comment for each in decisions if each and each.comment],
+        grade.marks[question].reasons if question in grade.marks else (),
         extra,
     )
 
@@ -95,14 +97,14 @@ def _section(grade: Grade, question: str, cells: list[Cell]) -> Section:
 def _notices(grade: Grade) -> Iterator[str]:
     result = grade.result
     if grade.set_total:
-        yield "Staff set this total by hand."
+        yield f"Staff set this total by hand.{_overruled(grade.overruled)}"
     elif not result:
         yield "This submission is stored, and waits to be graded."
     elif result.status is Status.GRADER_ERROR:  # whose reason may name a hidden test
         yield "The grader failed on this submission. That is not your fault, and it is not a zero."
     elif result.score() is None:
         yield f"{result.reason} This is not a zero: ask your instructor what to do."
-    elif result.status is Status.REVIEW:
+    elif result.status is Status.REVIEW and not grade.is_reviewed:
         yield (
             "Some of your code crashed, hit a limit or could not be tested for certain. "
             "Your instructor has been asked to look at it."
@@ -111,8 +113,19 @@ def _notices(grade: Grade) -> Iterator[str]:
         yield "Staff had changed a score here, and have yet to look at it again."
     if grade.is_pending:
         yield "A change to this grade waits for staff."
+    if grade.lateness.slip_days and not grade.set_total:
+        yield f"This used {counted(grade.lateness.slip_days, 'slip day')}."
     if grade.penalty:
         yield (
             f"This came {counted(grade.lateness.days, 'day')} late. It earned "
             f"{points(grade.earned)}, and lateness took off {points(grade.penalty)}."
         )
+
+
+def _overruled(grade: Grade) -> str:
+    if grade.total is None:
+        return ""
+    parts = [f"{points(grade.total)} from the questions below"]
+    parts += [f"after {points(grade.penalty)} off for lateness"] * bool(grade.penalty)
+    parts += [f"with {', '.join(grade.waiting)} not marked"] * bool(grade.waiting)
+    return f" It takes the place of {', '.join(parts)}."

@@ -36,6 +36,7 @@ def _section(section: Section) -> str:
     if section.is_waiting:
         score = f"waiting for a mark, out of {points(section.maximum)}"
     lines = [verdict(each, is_repeat=again) for each, again in words.repeats(section.verdicts)]
+    lines += [f"{value:+g} {text}" for value, text in section.reasons]
     lines += [*section.remarks, *(f"From staff: {each}" for each in section.comments)]
     if section.score != section.maximum:
         lines += [_under(f"Your cell {each.number}:", [each.source]) for each in section.cells]

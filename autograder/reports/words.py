@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from autograder.course.lateness import Deadline
+from autograder.course.lateness import Deadline, Lateness
 from autograder.gradebook.adjustments import (
     Adjustment,
+    Excuse,
     Extension,
     Mark,
     Override,
+    TimeSent,
     Total,
     Withdrawal,
     question_of,
@@ -21,7 +23,8 @@ _FOR_STUDENT = {
     "data": "`{}` was read from a path or address that the grader cannot reach, "
     "so the course's own copy was used.",
     "network": "The notebook tried to use the network ({}). There is none while grading.",
-    "package": "The notebook imports `{}`, which is not installed on the grader.",
+    "package": "The notebook imports `{}`, which was not handed in with it and is not installed on "
+    "the grader. If it is a file of your own, hand the two in together.",
 }
 _FOR_STAFF = {
     "data": "were served the course's `{}` in place of their own path or URL",
@@ -90,6 +93,9 @@ def what_changed(change: GradeChange) -> str:
     if not before or not after:
         return ""
     parts = ["another attempt counts"] if before.attempt.id != after.attempt.id else []
+    if change.taken_from:
+        old, new = (" and ".join(map(str, each)) for each in (change.taken_from, change.given_to))
+        parts.append(f"no longer the work of {old}" + (f", but of {new}" if new else ""))
     if before.total is not None and after.total is not None:
         for question in before.scores | after.scores:
             old, new = (points(each.scores.get(question)) or "none" for each in (before, after))
@@ -118,8 +124,35 @@ def adjustment(adjustment: Adjustment, deadline: Deadline) -> str:
             return f"Extension until {deadline.shown(until)}, from {lms.title()}"
         case Extension(until=until):
             return f"Extension until {deadline.shown(until)}" if until else "Lateness waived"
+        case Excuse():
+            return "Excused"
+        case TimeSent(time=time):
+            return f"Handed in at {deadline.shown(time)}"
         case Withdrawal(of="total"):
             return "Override of `total` withdrawn"
         case Withdrawal(of=kind, question=question):
             return f"{kind.capitalize()}{f' of `{question}`' if question else ''} withdrawn"
     return ""
+
+
+def late_policy(deadline: Deadline) -> str:
+    """Tell a student what lateness would cost them, or return "" if it costs nothing here."""
+    if not deadline.has_penalty:
+        return ""
+    late = deadline.late
+    cap = "" if late.max_percent is None else f", up to {points(late.max_percent)}%"
+    sentences = [
+        f"Each day late, or part of one, costs {points(late.percent_per_day)}% of the maximum{cap}."
+    ]
+    if late.grace_minutes:
+        sentences.append(f"The first {counted(late.grace_minutes, 'minute')} are free.")
+    if deadline.slip_days:
+        sentences.append(f"You have {counted(deadline.slip_days, 'slip day')} left, used first.")
+    return " ".join(sentences)
+
+
+def lateness(late: Lateness) -> str:
+    """Finish a sentence that begins "It is"."""
+    costs = [f"uses {counted(late.slip_days, 'slip day')}"] * bool(late.slip_days)
+    costs += [f"costs {points(late.percent)}% of the maximum"] * bool(late.percent)
+    return f"{counted(late.days, 'day')} late" + (f", which {' and '.join(costs)}" if costs else "")

@@ -28,7 +28,8 @@ def evidence(a: Identity, b: Identity) -> Evidence:
         return by_number
     if _logins(a) & _logins(b) and not (a.emails and b.emails):
         # Two people's `bo` and `bo@example.edu` are told apart by their names.
-        return Evidence.LOOSE_ID if _could_be_one_name(a, b) else Evidence.CONFLICTING
+        is_one = _lacks_name(a, b) or have_same_name(a, b)
+        return Evidence.LOOSE_ID if is_one else Evidence.CONFLICTING
     if a.spellings & b.spellings:
         return Evidence.CONFLICTING if _have_other_ids(a, b) else Evidence.NAME
     return by_number
@@ -78,10 +79,12 @@ def _logins(identity: Identity) -> set[str]:
     return identity.usernames | set(map(loose_id, identity.emails))
 
 
+def _lacks_name(a: Identity, b: Identity) -> bool:
+    return any(each.is_file_name or not each.name for each in (a, b))
+
+
 def _could_be_one_name(a: Identity, b: Identity) -> bool:
-    if a.is_file_name or b.is_file_name or not a.name or not b.name:
-        return True
-    return have_same_name(a, b) or not set(words_in(a.name)).isdisjoint(words_in(b.name))
+    return _lacks_name(a, b) or not set(words_in(a.name)).isdisjoint(words_in(b.name))
 
 
 def _have_other_ids(a: Identity, b: Identity) -> bool:

@@ -54,9 +54,9 @@ class Person:
 
     @property
     def email(self) -> str:
-        """One that is safe to send their link to."""
-        rows = (each for each in self.identities if each.is_roster_row and each.id in self.certain)
-        return next((value for row in rows for value in row.ids if "@" in value), "")
+        """The newest that is safe to send their link to."""
+        rows = [each for each in self.identities if each.is_roster_row and each.id in self.certain]
+        return next((value for row in rows[::-1] for value in row.ids if "@" in value), "")
 
     @property
     def is_on_roster(self) -> bool:
@@ -75,6 +75,12 @@ class Person:
         rows = (each for each in self.identities if each.is_roster_row)
         is_listed = any(row.name or row.ids or row.assignment == assignment for row in rows)
         return is_listed and self.enrolment is Enrolment.ENROLLED and not self.is_dropped
+
+    def letters_in(self, label: str) -> int:
+        """Return how much of a file's name is words of their name, or their ids."""
+        parts = {*words_in(self.name), *(normalize_name(loose_id(each)) for each in self.ids)}
+        text = normalize_name(label)
+        return sum(len(part) for part in parts if len(part) > 2 and part in text)
 
     def has_text(self, search: str) -> bool:
         """Whether each word of a search is in some name or id, whatever its case and accents."""
@@ -113,21 +119,20 @@ class People:
     def owners(self, identity: int) -> list[Person]:
         return [self._people[each] for each in self._owners.get(identity, ())]
 
+    def on_roster(self, identities: Iterable[int]) -> list[Person]:
+        """Return the owners of those that are rows of a roster."""
+        rows = (n for n in identities if n in self.identities and self.identities[n].is_roster_row)
+        return [person for row in rows for person in self.owners(row)]
+
     def candidates(self, person: Person) -> list[Person]:
         return [self._people[each] for each in person.candidates]
 
     def lookalikes(self, sender: Person, among: Iterable[Person]) -> list[Person]:
         """Return those whose name or id is a part of an unmatched sender's, to offer staff."""
-        label = normalize_name(sender.student)
-
-        def parts(person: Person) -> set[str]:
-            return {*words_in(person.name), *(normalize_name(loose_id(i)) for i in person.ids)}
-
-        fits = {p.id: sum(len(w) for w in parts(p) if len(w) > 2 and w in label) for p in among}
+        fits = {person.id: person.letters_in(sender.student) for person in among}
         best = max(fits.values(), default=0)
-        return [self._people[each] for each, fit in fits.items() if fit == best > 0][
-            :_MAX_LOOKALIKES
-        ]
+        found = [self._people[each] for each, fit in fits.items() if fit == best > 0]
+        return found[:_MAX_LOOKALIKES]
 
     def attach(self, identity: Identity, person: int) -> None:
         """Add an identity whose owner is known, without resolving everyone again."""
@@ -137,6 +142,8 @@ class People:
         )
         self._owners[identity.id] = [person]
         self.identities[identity.id] = identity
+        for key in identity.search_keys:
+            self._by_key[key].append(identity)
 
     def named(self, student: str) -> Person | None:
         return self._people.get(self._by_student.get(student, 0))

@@ -6,13 +6,22 @@ on them, and what is left is matched across assignments. A pin comes before all 
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
+from typing import NamedTuple
 
 from autograder.roster.identity import Identity
 from autograder.roster.matching import Evidence, evidence, have_same_name
 from autograder.roster.people import Enrolment, People, Person
 from autograder.roster.pins import Pins, account_pins, configured_pins, team_pins
+
+
+@dataclass(frozen=True)
+class Facts:
+    identities: Sequence[Identity]
+    pins: Pins
+    dropped: Set[int]
+    repeated: Mapping[int, Set[int]]  # by a roster's event, its rows that an earlier one had too
 
 
 @dataclass(eq=False)
@@ -37,6 +46,13 @@ class _Match:
     strength: Evidence
 
 
+class _Rank(NamedTuple):
+    strength: Evidence
+    is_present: bool  # rather than dropped
+    is_roster_row: bool
+    is_namesake: bool
+
+
 class _Index:
     def __init__(self) -> None:
         self._by_key: dict[str, list[tuple[Identity, _Cluster]]] = defaultdict(list)
@@ -48,7 +64,7 @@ class _Index:
 
     def match(self, cluster: _Cluster) -> _Match | None:
         """Return the one best owner. If there is none, leave the cluster its candidates."""
-        ranks: dict[_Cluster, tuple[Evidence, bool, bool, bool]] = {}
+        ranks: dict[_Cluster, _Rank] = {}
         doubted = set()
         for ours in cluster.identities:
             pairs = (pair for key in sorted(ours.search_keys) for pair in self._by_key.get(key, ()))
@@ -58,35 +74,32 @@ class _Index:
                 if strength < Evidence.NAME and is_namesake and theirs.is_roster_row:
                     doubted.add(owner)
                 if strength:
-                    rank = strength, not owner.is_dropped, theirs.is_roster_row, is_namesake
+                    rank = _Rank(strength, not owner.is_dropped, theirs.is_roster_row, is_namesake)
                     ranks[owner] = max(rank, ranks.get(owner, rank))
         if not ranks:
             return None
         best = max(ranks.values())
         leaders = [owner for owner, rank in ranks.items() if rank == best]
-        is_weak = best[0] < Evidence.NAME or (best[0] is Evidence.NAME and leaders[0] in doubted)
+        is_doubted = best.strength is Evidence.NAME and leaders[0] in doubted
+        is_weak = best.strength < Evidence.NAME or is_doubted
         if len(leaders) == 1 and not is_weak:
-            return _Match(leaders[0], best[0])
+            return _Match(leaders[0], best.strength)
         cluster.candidates = sorted(leaders, key=lambda each: each.identities[0].id)
         cluster.is_unmatched |= not is_weak
         return None
 
 
-def resolve(
-    identities: Sequence[Identity],
-    pins: Pins,
-    dropped: Set[int],
-    matches: Mapping[str, Mapping[str, Sequence[str]]],
-) -> list[Person]:
+def resolve(facts: Facts, matches: Mapping[str, Mapping[str, Sequence[str]]]) -> list[Person]:
     """Return everyone. `matches` has each assignment's `matches:` from grading.yml."""
-    pins = {**account_pins(identities), **team_pins(identities), **pins}
-    people = _resolve(identities, pins, dropped)
+    pins = {**account_pins(facts.identities), **team_pins(facts.identities), **facts.pins}
+    people = _resolve(replace(facts, pins=pins))
     if configured := configured_pins(People(people), matches):
-        people = _resolve(identities, {**pins, **configured}, dropped)
+        people = _resolve(replace(facts, pins={**pins, **configured}))
     return people
 
 
-def _resolve(identities: Sequence[Identity], pins: Pins, dropped: Set[int]) -> list[Person]:
+def _resolve(facts: Facts) -> list[Person]:
+    identities, pins, dropped = facts.identities, facts.pins, facts.dropped
     known = {each.id for each in identities}
     teams = [i for i in identities if len(known.intersection(pins.get(i.id, ()))) > 1]
     team_ids = {each.id for each in teams}
@@ -96,8 +109,8 @@ def _resolve(identities: Sequence[Identity], pins: Pins, dropped: Set[int]) -> l
 
     index = _Index()
     enrolled = []
-    for _, roster in groupby(rows, lambda each: each.identities[0].event):
-        enrolled += _join_one_to_one(list(roster), index, indexes_file_names=False)
+    for event, roster in groupby(rows, lambda each: each.identities[0].event):
+        enrolled += _join_one_to_one(list(roster), index, facts.repeated.get(event, set()))
     rest = _join_work(work, index)
 
     index, unlisted = _Index(), []
@@ -106,7 +119,7 @@ def _resolve(identities: Sequence[Identity], pins: Pins, dropped: Set[int]) -> l
         by_assignment[cluster.identities[0].assignment].append(cluster)
     for senders in by_assignment.values():
         candidates = {each: (each.candidates, each.is_unmatched) for each in senders}
-        unlisted += _join_one_to_one(senders, index, indexes_file_names=True)
+        unlisted += _join_one_to_one(senders, index, set())
         for each in senders:  # only people on a roster are offered to staff
             each.candidates, each.is_unmatched = candidates[each]
     for cluster in unlisted:
@@ -134,16 +147,19 @@ def _pinned_clusters(identities: list[Identity], pins: Pins, dropped: Set[int]) 
     return sorted(distinct, key=lambda each: each.identities[0].id)
 
 
-def _join_one_to_one(
-    clusters: list[_Cluster], index: _Index, *, indexes_file_names: bool
-) -> list[_Cluster]:
-    """Match clusters that are all different people, such as a roster's. Return the new ones."""
+def _join_one_to_one(clusters: list[_Cluster], index: _Index, others: Set[int]) -> list[_Cluster]:
+    """Match clusters that are all different people, such as a roster's. Return the new ones.
+
+    `others` are identities of yet other people.
+    """
     claims: dict[_Cluster, list[tuple[Evidence, _Cluster]]] = defaultdict(list)
     for cluster in clusters:
         if cluster.is_apart or not (match := index.match(cluster)):
             continue
         first = cluster.identities[0]
-        if match.strength is Evidence.NAME and first.was_own_row and first.is_roster_row:
+        if any(each.id in others for each in match.target.everything):
+            cluster.candidates = [match.target]
+        elif match.strength is Evidence.NAME and first.was_own_row and first.is_roster_row:
             cluster.candidates = [match.target]  # its link has been sent, and must go on working
         else:
             claims[match.target].append((match.strength, cluster))
@@ -159,8 +175,9 @@ def _join_one_to_one(
                 cluster.candidates, cluster.is_unmatched = [target], True
     for cluster in clusters:
         # That one `final.ipynb` was Ana's says nothing about the next assignment's.
-        usable = (i for i in cluster.identities if indexes_file_names or not i.is_file_name)
-        if cluster.identities[0].is_roster_row or not cluster.is_apart:
+        is_row = cluster.identities[0].is_roster_row
+        usable = (each for each in cluster.identities if not (is_row and each.is_file_name))
+        if is_row or not cluster.is_apart:
             index.add(usable, owners.get(cluster, cluster))
     return [cluster for cluster in clusters if cluster not in owners]
 

@@ -27,7 +27,7 @@ def is_other_work(notebook: Notebook, signature: AssignmentSignature, handout: s
     This is a guess, fit to judge a whole batch by and never one student.
     """
     words = set(re.findall(r"\w+", "\n".join(notebook.sources)))
-    share = len(signature.answers & words) / max(1, len(signature.answers))
+    share = len(signature.answers & words) / len(signature.answers) if signature.answers else 1
     if len(notebook.code) < _MANY_CELLS:
         return not share and bool(signature.handout)
     lines = _all_lines(notebook)

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from autograder.errors import GraderError, UserError
 from autograder.web import auth
 from autograder.web.context import RequestContext
-from autograder.web.errors import HTTPError, NotFound
+from autograder.web.errors import HTTPError, NotFound, NotSignedIn
 from autograder.web.responses import redirect
 from autograder.web.routes import (
     changes,
@@ -21,9 +21,13 @@ from autograder.web.routes import (
     marking,
     people,
     publishing,
+    requests,
+    sign_in,
     similar,
     student,
     submission,
+    team,
+    totals,
 )
 from autograder.web.state import AppState
 
@@ -42,7 +46,10 @@ _ASSETS = {
 }
 
 router = APIRouter()
-_MODULES = auth, student, people, class_list, submission, marking, changes, publishing, similar
+_MODULES = (
+    *(sign_in, student, requests, team, people, totals),
+    *(class_list, submission, marking, changes, publishing, similar),
+)
 ROUTERS = router, *(module.router for module in _MODULES)
 
 
@@ -81,17 +88,21 @@ def _with_headers(app: ASGIApp) -> ASGIApp:
 
 
 def _error_page(request: Request, error: Exception) -> Response:
-    is_staff = auth.is_staff(request)
+    is_staff = bool(auth.signed_in(request, "staff"))
     match error:
-        case HTTPError(status=403) if is_staff and request.url.path == "/":
+        case NotSignedIn() if is_staff and request.url.path == "/":
             return redirect("/staff")
+        case NotSignedIn():
+            return RequestContext(request).page(
+                "sign_in", 403, message=str(error), has_signed_out=False
+            )
         case HTTPError():
             shown = error
         case HTTPException(status_code=400) | ClientDisconnect():
             shown = HTTPError(400, "That did not arrive whole", "Send it again.")
         case HTTPException() | RequestValidationError():
             shown = NotFound(getattr(error, "status_code", 404))
-        case UserError() | GraderError() if is_staff:
+        case UserError() | GraderError() if is_staff and request.url.path.startswith("/staff"):
             shown = HTTPError(400, "That could not be done", str(error))
         case _:  # which the server also prints for staff
             advice = "An upload is stored only if it is on your list. Try again, or tell staff."

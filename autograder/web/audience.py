@@ -22,7 +22,7 @@ class Audience:
 
 
 def audience(book: AssignmentBook, graded: ClassGrades, now: datetime) -> Audience:
-    links, found = book.gradebook.links.all(), Audience()
+    accounts, found = book.gradebook.accounts.students(), Audience()
     extended = {p for w in book.work().students if w.is_extension_running(now) for p in w.people}
     for grade in graded.grades.values():
         for person in graded.owners(grade):
@@ -30,8 +30,8 @@ def audience(book: AssignmentBook, graded: ClassGrades, now: datetime) -> Audien
                 found.others["Not matched to anybody on a roster"].append(person)
             elif grade.attempt.sender in person.by_name:
                 found.by_name.append((graded.people.identities[grade.attempt.sender], person))
-            elif not any(links.get(each) for each in person.certain):
-                found.others["Without a link that works"].append(person)
+            elif not any(accounts[n].can_sign_in for n in person.certain & accounts.keys()):
+                found.others["Without a link or password that works"].append(person)
             elif person.id in extended:
                 found.others["With an extension that is still running"].append(person)
             else:

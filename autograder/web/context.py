@@ -1,19 +1,20 @@
 """One request, with its form, who sent it and the assignment that it is about."""
 
 import contextlib
+import re
 import shutil
 import tempfile
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
-from typing import Literal
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse, Response
 from starlette.datastructures import FormData, UploadFile
 
 from autograder.errors import UserError
+from autograder.gradebook.accounts import Account, Role
 from autograder.gradebook.adjustments import MAX_COMMENT
 from autograder.gradebook.book import AssignmentBook
 from autograder.gradebook.store import Gradebook
@@ -28,13 +29,12 @@ from autograder.web.queue import AssignmentQueue
 from autograder.web.responses import TEMPLATES, redirect, url
 from autograder.web.state import AppState
 
-Role = Literal["staff", "student"]
-
 
 @dataclass
 class RequestContext:
     request: Request
-    role: Role | None = None
+    account: Account | None = None
+    session: str = ""  # its token
     person: Person | None = None  # if a student sent it
     csrf: str = ""  # what this visitor's forms must carry
     form: FormData = field(default_factory=FormData)
@@ -52,8 +52,16 @@ class RequestContext:
 
     @property
     def actor(self) -> str:
-        """Who the record says it was. All staff hold one token."""
-        return self.person.student if self.person else "staff"
+        """Who the record says it was."""
+        return self.person.student if self.person else (self.account and self.account.name) or ""
+
+    @property
+    def display_name(self) -> str:
+        return (self.person and self.person.name) or self.actor
+
+    @property
+    def is_instructor(self) -> bool:
+        return self.account is not None and self.account.role is Role.INSTRUCTOR
 
     @property
     def queue(self) -> AssignmentQueue:
@@ -90,6 +98,13 @@ class RequestContext:
         if len(text) > limit:
             raise UserError(f"The {name} is longer than {limit} characters. Shorten it.")
         return printable(text, limit)
+
+    def address(self) -> str:
+        """Return the address that the form says people reach this server at."""
+        address = (self.text("address", 200) or str(self.request.base_url)).rstrip("/")
+        if not re.fullmatch(r"https?://[^/\s]+", address):
+            raise UserError(f"{address} is not an address like https://grading.example.edu.")
+        return address
 
     def ids(self, name: str) -> list[int]:
         """Return the values of a field that holds the ids of things in the gradebook."""

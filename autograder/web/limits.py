@@ -10,6 +10,7 @@ from autograder.web.errors import HTTPError
 STUDENT_BYTES = 50 * MEGABYTE  # for one upload, packed or unpacked
 STAFF_BYTES = 4096 * MEGABYTE
 PER_MINUTE = 30
+GUESSES, GUESS_SECONDS = 10, 600  # at a password, from one address; ten times as many from all
 BYTES_PER_DAY = 1024 * MEGABYTE  # with each upload counted as a megabyte at least
 
 
@@ -19,7 +20,8 @@ def check_size(size: int, limit: int) -> None:
             413,
             "That is too large",
             f"The limit is {limit // MEGABYTE} MB, and nothing was stored. Clear the notebook's "
-            "large outputs, and leave out data that the course supplies.",
+            "large outputs, and leave out data that the course supplies. Whatever you handed in "
+            "before still stands.",
         )
 
 
@@ -42,4 +44,25 @@ class Throttle:
                 why = f"The limit is {BYTES_PER_DAY // MEGABYTE} MB a day. Ask your instructor."
             else:
                 return sent.append((now, size, is_request))
-        raise HTTPError(429, "Too many uploads", f"This one was not stored. {why}")
+        raise HTTPError(
+            429, "Too many uploads", f"This one was not stored, and the last one stands. {why}"
+        )
+
+
+class Guesses:
+    """Limits tries at a password. It takes many guessers to lock its owner out for a while."""
+
+    def __init__(self) -> None:
+        self._recent: deque[tuple[float, object, str]] = deque(maxlen=100_000)
+        self._lock = threading.Lock()
+
+    def charge(self, account: object, address: str) -> None:
+        now = time.monotonic()
+        with self._lock:
+            while self._recent and now - self._recent[0][0] > GUESS_SECONDS:
+                self._recent.popleft()
+            sources = [source for _, target, source in self._recent if target == account]
+            if sources.count(address) >= GUESSES or len(sources) >= 10 * GUESSES:
+                why = f"Wait {GUESS_SECONDS // 60} minutes, or ask staff for a new link."
+                raise HTTPError(429, "Too many tries", why)
+            self._recent.append((now, account, address))

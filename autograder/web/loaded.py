@@ -5,6 +5,7 @@ from pathlib import Path
 
 from autograder.course import config
 from autograder.course.assignment import Assignment
+from autograder.gradebook import rubric_actions
 from autograder.gradebook.book import AssignmentBook
 from autograder.gradebook.class_grades import ClassGrades
 from autograder.gradebook.store import Gradebook
@@ -17,6 +18,7 @@ from autograder.results import Figure
 class LoadedAssignment:
     def __init__(self, assignment: Assignment, gradebook: Gradebook, *, confined: bool) -> None:
         self.book = AssignmentBook(gradebook, assignment)
+        rubric_actions.take_from_master(self.book)
         self.backend = LocalBackend(Job(self.book.assignment, (gradebook.db.path,), confined))
         self.service = GradingService(self.book, self.backend, confined=confined)
         self.figures = lru_cache(32)(self._figures)

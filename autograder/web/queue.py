@@ -36,7 +36,7 @@ class AssignmentQueue:
         self._gradebook, self._pools = gradebook, pools
         self.loaded = self._load()
         self.name = self.book.name
-        self.fault = ""  # for staff to put right
+        self._load_fault = self._task_fault = ""
         self.grading: set[int] = set()  # the entries of the queue that threads have been given
         self.checking: dict[int, Future[None]] = {}  # by sender
         self._retried: set[int] = set()  # submissions that met a dead judge
@@ -47,6 +47,14 @@ class AssignmentQueue:
     @property
     def book(self) -> AssignmentBook:
         return self.loaded.book
+
+    @property
+    def fault(self) -> str:
+        """What staff must put right, if anything."""
+        if self._load_fault:
+            return f"The assignment stays as it was until this is put right. {self._load_fault}"
+        why = self._task_fault
+        return why and f"Uploads are stored, but wait until this is put right. {why}"
 
     def close(self) -> None:
         with self._lock:
@@ -69,9 +77,9 @@ class AssignmentQueue:
             try:
                 old, self.loaded = self.loaded, self._load()
             except (UserError, OSError) as error:
-                self.fault = f"The assignment stays as it was until this is put right. {error}"
+                self._load_fault = str(error)
                 return False
-            self.fault = ""
+            self._load_fault = self._task_fault = ""
             old.service.close()
             return True
 
@@ -162,11 +170,12 @@ class AssignmentQueue:
             except Exception as error:
                 if loaded.service.is_closed:
                     continue
-                why = error if isinstance(error, UserError | GraderError) else repr(error)
-                self.fault = f"Uploads are stored, but wait until this is put right. {why}"
+                is_explained = isinstance(error, UserError | GraderError)
+                self._task_fault = str(error) if is_explained else repr(error)
                 if isinstance(error, CannotConfine):
                     raise
                 return False
             else:
+                self._task_fault = ""
                 return True
         return False

@@ -10,6 +10,7 @@ from autograder.reports import pages
 # The app's pages, and behind them the parts that they share with the reports.
 _LOADERS = jinja2.PackageLoader("autograder.web"), jinja2.PackageLoader("autograder.reports")
 TEMPLATES = pages.TEMPLATES.overlay(loader=jinja2.ChoiceLoader(_LOADERS))
+TEMPLATES.filters["lookup"] = lambda key, table: table[key]
 
 
 def url(*parts: object, **query: object) -> str:

@@ -1,15 +1,17 @@
 """All that one server holds in memory."""
 
 import contextlib
-import hmac
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 from autograder.course.assignment import Assignment
-from autograder.gradebook.links import hashed
+from autograder.course.config import Settings
 from autograder.gradebook.store import Gradebook
 from autograder.grading.local import cores
-from autograder.web.limits import Throttle
+from autograder.web.console import ConsoleLink
+from autograder.web.leases import Leases
+from autograder.web.limits import Guesses, Throttle
 from autograder.web.queue import AssignmentQueue, Pools
 
 _CHECKS_PER_CORE = 4  # more than one, so that a few endless loops do not hold up every receipt
@@ -20,14 +22,19 @@ class AppState:
         self,
         gradebook: Gradebook,
         loaders: Iterable[Callable[[], Assignment]],
-        staff_token: str,
+        announce: Callable[[str], None],
         *,
         confined: bool,
     ) -> None:
-        self.gradebook, self.throttle = gradebook, Throttle()
+        self.gradebook, self.throttle, self.guesses = gradebook, Throttle(), Guesses()
         self.downloads: dict[str, bytes] = {}  # the newest export of each name
         self.new_links: dict[int, str] = {}  # by identity, since the start. They are never stored
-        self._staff = hashed(staff_token)
+        self.latest_links: list[int] = []  # those of them that the last form made
+        self.console = ConsoleLink(gradebook.accounts, announce)
+        self.leases: dict[tuple[str, str], Leases] = defaultdict(
+            Leases
+        )  # by assignment and question
+        self.hiding_names: set[str] = set()  # the markers who have asked for that
         checks, grading = (
             ThreadPoolExecutor(_CHECKS_PER_CORE * cores()),
             ThreadPoolExecutor(cores()),
@@ -57,5 +64,10 @@ class AppState:
             queue.book.catch_up()
             queue.dispatch()
 
-    def is_staff(self, token: str) -> bool:
-        return hmac.compare_digest(hashed(token), self._staff)
+    @property
+    def course_settings(self) -> Settings | None:
+        """None unless every assignment of a course is served, as its totals need."""
+        assignments = [queue.book.assignment for queue in self.queues.values()]
+        settings = assignments[0].settings
+        is_whole = settings.assignments.keys() == self.queues.keys()
+        return settings if is_whole and all(each.is_in_course for each in assignments) else None

@@ -123,8 +123,8 @@ def test_an_older_copy_does_not_revert_a_newer_mark(assignment):
 
 def test_two_markers_copies_do_not_overwrite_each_other(assignment):
     copy = copy_of_grades(assignment)
-    mark(assignment, copy(ann=1), "mine.csv")
-    clash = pytest.raises(UserError, mark, assignment, copy(ann=2), "yours.csv")
+    mark(assignment, copy(ann=1), "mine/grades.csv")
+    clash = pytest.raises(UserError, mark, assignment, copy(ann=2), "yours/grades.csv")
     assert clash.match("it has been given 1 since this sheet was made")
 
 

@@ -98,6 +98,7 @@ def test_files_keep_their_time_when_they_come_again_without_it(tmp_path):
 
 def test_a_regrade_reaches_attempts_that_the_download_no_longer_holds(tmp_path):
     assignment = configure(tmp_path, "attempt: best")
+    original = (tests := tmp_path / "tests/hidden/hw/test_hw.py").read_text()
     for student, cells, options in [
         ("ann", [kit.DOUBLE, kit.ANSWER], []),
         ("ann", [kit.ANSWER], []),
@@ -105,7 +106,13 @@ def test_a_regrade_reaches_attempts_that_the_download_no_longer_holds(tmp_path):
     ]:
         path = kit.write(tmp_path / f"{student}.ipynb", kit.ipynb(*cells))
         kit.autograder("grade", "hw", path, *options, cwd=tmp_path)
-        tests = tmp_path / "tests/hidden/hw/test_hw.py"
-        tests.write_text(tests.read_text().replace('("double")', '("double", points=2)'))
+        tests.write_text(original.replace('("double"', '("double", points=2'))
     assert class_grades(assignment).totals == [5, 1]
     assert [row["total"] for row in kit.grades(tmp_path / "results/hw").values()] == ["5", "1"]
+
+
+def test_an_old_moodle_zip_with_a_new_worksheet_overtakes_nothing(tmp_path):
+    for outcome, time in (3, datetime(2026, 3, 1)), (9, None), (3, datetime(2026, 3, 20)):
+        source = SubmissionSource("moodle", ("5",), "Zoe", time)
+        found = total(tmp_path, [Sent("Zoe_5", outcome, source)])
+    assert found == 9

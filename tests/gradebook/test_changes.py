@@ -37,7 +37,7 @@ def adjust(book, student, kind, *facts):
 
 
 def changes(book):
-    events = book.gradebook.events.after(book.opened_after, "hw")
+    events = book.gradebook.events.after(book.opened_after.event, "hw")
     return list(map(words.change, book.history.changes(each.id for each in events)))
 
 
@@ -208,7 +208,7 @@ def test_an_attempt_after_publication_meets_fresh_inputs_and_is_flagged(tmp_path
     with service_for(configure(tmp_path)) as grader:
         take_in(grader, [at(5, datetime(2026, 3, 1))])
         grader.book.publish("tutor")
-        grader.book.publication.unpublish("tutor")
+        grader.book.publication.reopen("tutor")
         take_in(grader, [at(6, datetime(2026, 3, 2))])  # made before, and downloaded after
         for points in 9, 10:
             take_in(grader, [at(points, datetime.now(UTC))])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -58,7 +58,7 @@ class Term(RuleBasedStateMachine):
         self.numbers = itertools.count(1)
         self.attempts, self.batches, self.marks, self.enrolled = [], [], [], set()
         self.is_published, self.may_change = False, set()
-        self.totals, self.shown, self.last_event = {}, {}, 0
+        self.grades, self.shown, self.last_event = [], {}, 0
         self.change_tests(0, 5)
 
     def teardown(self):
@@ -66,20 +66,24 @@ class Term(RuleBasedStateMachine):
 
     # The model
 
+    def key(self, attempt):
+        """Only a roster says that two ways in are one person's."""
+        return attempt.student, "" if attempt.student in self.enrolled else attempt.way
+
     def groups(self):
-        """Each grade's attempts. Only a roster says that two ways in are one person's."""
+        """Each grade's attempts."""
         groups = {}
         for each in self.attempts:
-            key = each.student if each.student in self.enrolled else (each.student, each.way)
-            groups.setdefault(key, []).append(each)
+            groups.setdefault(self.key(each), []).append(each)
         return [own for own in groups.values() if not all(each.is_aside for each in own)]
 
     def expected(self, own):
         """The attempt that counts, with its total and what that is out of."""
         last = [each for each in own if not each.is_aside][-1]
         tested = max(0, last.points - self.deduct) if last.override is None else last.override
-        ways = {(each.student, each.way) for each in own}
-        given = [m for a, *m in self.marks if (a.student, a.way) in ways and a.essay == last.essay]
+        given = [
+            m for a, *m in self.marks if (self.key(a), a.essay) == (self.key(last), last.essay)
+        ]
         if given and given[-1][1] == self.maximum:
             return last, tested + given[-1][0], 10 + self.maximum
         return last, tested, 10
@@ -171,7 +175,7 @@ class Term(RuleBasedStateMachine):
 
     @rule(is_published=st.sampled_from([True, True, False]))
     def publish(self, is_published):
-        (self.book.publish if is_published else self.book.publication.unpublish)("tutor")
+        (self.book.publish if is_published else self.book.publication.reopen)("tutor")
         self.is_published = is_published
 
     @precondition(lambda self: self.is_published)
@@ -189,7 +193,7 @@ class Term(RuleBasedStateMachine):
         self.service.drain()
         graded = self.book.grades()
         self.check_against_the_model(graded)
-        self.check_that_events_explain_each_change(points(graded))
+        self.check_that_events_explain_each_change(list(graded.grades.values()))
         self.check_that_published_grades_stand()
 
     def check_against_the_model(self, graded):
@@ -198,14 +202,16 @@ class Term(RuleBasedStateMachine):
 
     def check_that_events_explain_each_change(self, now):
         events = self.book.gradebook.events.after(self.last_event, "hw")
-        explained = dict(self.totals)
-        for change in self.book.history.changes(each.id for each in events):
-            assert explained.pop(change.student, None) == (change.before and both(change.before))
-            explained |= {change.student: both(change.after)} if change.after else {}
-        first_grades = {student: now[student] for student in now.keys() - explained.keys()}
-        assert explained | first_grades == now
-        assert events or now == self.totals
-        self.totals, self.last_event = now, self.book.gradebook.events.last_id()
+        changes = self.book.history.changes(each.id for each in events)
+        listed = {(c.before.revision, c.after and both(c.after)) for c in changes if c.before}
+        expected = set()
+        for old in self.grades:
+            new = next((both(g) for g in now if set(g.senders) & set(old.senders)), None)
+            expected |= {(old.revision, new)} if new != both(old) else set()
+        # A change to one question is listed too, though the total be the same.
+        same_total = {(old.revision, both(old)) for old in self.grades}
+        assert listed - same_total == expected
+        self.grades, self.last_event = now, self.book.gradebook.events.last_id()
 
     def check_that_published_grades_stand(self):
         shown = points(self.book.official_grades()) if self.is_published else {}
@@ -224,4 +230,7 @@ def points(graded):
 
 
 def test_random_terms():
-    run_state_machine_as_test(Term, settings=settings(max_examples=60, stateful_step_count=25))
+    """Shrinking takes minutes. Turn it on to read a failure."""
+    run_state_machine_as_test(
+        Term, settings=settings(max_examples=60, stateful_step_count=25, phases=[Phase.generate])
+    )

@@ -14,7 +14,7 @@ from autograder.reports.table import as_xlsx
 from autograder.roster import spreadsheet
 from autograder.roster.identity import roster_identities, sender_identity
 from autograder.roster.people import People
-from autograder.roster.resolution import resolve
+from autograder.roster.resolution import Facts, resolve
 from autograder.submissions.source import SubmissionSource
 from lms_kit import from_canvas, record
 
@@ -49,7 +49,7 @@ def owners(roster, sources, **matches):
     senders = [sender_identity("hw", label, source) for label, source in sources.items()]
     listed = roster_identities(roster.rows, roster.lms, "hw")
     identities = [replace(each, id=n) for n, each in enumerate([*listed, *senders], 1)]
-    people, found = People(resolve(identities, {}, set(), {"hw": matches})), {}
+    people, found = People(resolve(Facts(identities, {}, set(), {}), {"hw": matches})), {}
     for person in people:
         if person.is_unmatched_sender:
             found[person.student] = " or ".join(map(str, people.candidates(person))) or "nobody"

@@ -49,3 +49,8 @@ def test_with_the_same_question_names_the_classs_own_work_tells_another_assignme
     handout = screening.common_lines([filled("tables", n) for n in range(3)])
     found = [screening.is_other_work(filled(t, 9), SIGNATURES["zip"], handout) for t in ("tables", "plots")]  # fmt: skip
     assert found == [False, True]
+
+
+def test_an_assignment_that_names_no_answers_takes_any_notebook():
+    unnamed = AssignmentSignature("hw", frozenset())
+    assert not screening.is_other_work(notebook(*SOLVED, *SOLVED), unnamed, set())

@@ -15,7 +15,21 @@ from web_kit import CLASS, TASK, Server, field, words, work
 pytestmark = pytest.mark.xdist_group("access")
 
 ROUTES = [(method, r.path) for router in ROUTERS for r in router.routes for method in r.methods]
-OPEN = {"/static/{name}", "/staff/sign-in", "/link/{token}"}
+OPEN = {"/static/{name}", "/staff/sign-in", "/link/{token}", "/sign-in"}
+STAFF = "/staff/assignments/{name}"
+# A new route is an instructor's until it is listed here.
+ASSISTANTS = {
+    *(("GET", path) for path in ("/", "/staff", "/staff/totals", STAFF)),
+    *(("GET", f"{STAFF}/{end}") for end in ("submission", "files", "figures", "report", "changes")),
+    *(("POST", f"{STAFF}/{end}") for end in ("override", "reviewed", "mark/names")),
+    *(
+        (m, f"{STAFF}/{end}")
+        for m in ("GET", "POST")
+        for end in ("mark", "rubric", "requests", "similar")
+    ),
+    *((method, "/staff/password") for method in ("GET", "POST")),
+    ("POST", "/staff/sign-out"),
+}
 SECRET = "ana_wrote_this"
 
 
@@ -25,6 +39,7 @@ def school(released, tmp_path_factory):
     with Server(shutil.copytree(released, tmp_path_factory.mktemp("school") / "course")) as server:
         server.links = server.enrol()
         server.ana, server.bo = (server.visitor(server.links[each]) for each in ("ana", "bo"))
+        server.assistant = server.visitor(server.colleague("Tess"))
         server.ana.upload(work(server.root, answer=f"{SECRET} = answer = 42"), f"{SECRET}.ipynb")
         wait_for_checks(server.ana)
         server.grades()
@@ -60,14 +75,14 @@ def attempt(school, visitor, method, path, csrf):
 @pytest.mark.parametrize(("method", "path"), ROUTES)
 def test_a_stranger_gets_nothing(school, method, path):
     response = attempt(school, school.visitor(), method, path, school.staff.csrf)
-    assert response.status_code == (404 if path.startswith("/static") else 403)
+    expected = {("GET", "/static/{name}"): 404, ("GET", "/sign-in"): 200}.get((method, path), 403)
+    assert response.status_code == (400 if path == "/sign-in" and method == "POST" else expected)
     assert not response.cookies
 
 
-@pytest.mark.parametrize(("method", "path"), ROUTES)
+@pytest.mark.parametrize(("method", "path"), [each for each in ROUTES if each[1] != "/sign-out"])
 def test_another_student_gets_nothing_of_anas(school, method, path):
-    bo = school.visitor(school.links["bo"])
-    response = attempt(school, bo, method, path, bo.csrf)
+    response = attempt(school, school.bo, method, path, school.bo.csrf)
     assert SECRET not in response.text + str(response.headers)
     assert "Lima" not in response.text
     if path.startswith("/staff"):
@@ -76,13 +91,28 @@ def test_another_student_gets_nothing_of_anas(school, method, path):
         assert response.status_code == 404
 
 
+@pytest.mark.parametrize(("method", "path"), [each for each in ROUTES if each[1] not in OPEN])
+def test_an_assistant_can_only_read_and_mark(school, method, path):
+    is_theirs = (method, path) in ASSISTANTS
+    # A form that is theirs is sent without its token, so that it gets that far and no further.
+    csrf = "" if is_theirs else school.assistant.csrf
+    response = attempt(school, school.assistant, method, path, csrf)
+    assert response.status_code == (200 if is_theirs and method == "GET" else 403)
+    assert ("for instructors" in response.text) == (path.startswith("/staff") and not is_theirs)
+
+
+def test_an_assistant_cannot_set_a_total(school):
+    fields = school.fields | {"question": ""}
+    assert school.assistant.submit(f"{CLASS}/override", **fields).status_code == 403
+
+
 @pytest.mark.parametrize("path", [p for method, p in ROUTES if method == "GET" and p not in OPEN])
 def test_those_same_requests_work_for_their_owner(school, path):
     owner = school.staff if path.startswith("/staff") else school.ana
     assert attempt(school, owner, "GET", path, "").status_code == 200
 
 
-@pytest.mark.parametrize("path", [path for method, path in ROUTES if method == "POST"])
+@pytest.mark.parametrize("path", [p for method, p in ROUTES if method == "POST" and p not in OPEN])
 def test_a_form_from_another_site_changes_nothing(school, path):
     owner = school.staff if path.startswith("/staff") else school.ana
     for csrf in "", school.bo.csrf, "é":
@@ -91,8 +121,7 @@ def test_a_form_from_another_site_changes_nothing(school, path):
 
 
 def test_a_students_token_is_no_staff_token(school):
-    token = school.links["bo"].rpartition("/")[2]
-    name = next(iter(school.staff.cookies))
+    (token,), (name,) = school.bo.cookies.values(), school.staff.cookies
     assert school.visitor().get("/staff", headers={"Cookie": f"{name}={token}"}).status_code == 403
 
 
@@ -100,6 +129,8 @@ def test_no_token_is_on_disk(school):
     stored = b"".join(path.read_bytes() for path in school.root.rglob("*") if path.is_file())
     for link in school.link, *school.links.values():
         assert re.split("[/=]", link)[-1].encode() not in stored
+    for session in *school.staff.cookies.values(), *school.ana.cookies.values():
+        assert session.encode() not in stored
 
 
 def test_it_listens_on_loopback_alone(school):

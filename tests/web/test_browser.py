@@ -1,17 +1,15 @@
-"""In real Chromium, which must be on the PATH."""
+"""One assignment, from upload to export, in Chromium."""
 
 import base64
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import kit
 from lms_kit import rows
-from web_kit import CLASS, ROSTER, TASK, work
+from web_kit import CLASS, PLOT, ROSTER, TASK, choose, download, press, work
 
 pytestmark = pytest.mark.xdist_group("browser")
-expect.set_options(timeout=60_000)
 
 SCRIPT = "window.hacked = true"
 HOSTILE = (
@@ -20,52 +18,6 @@ HOSTILE = (
     f"<style>main {{ display: none }}</style><a href='javascript:{SCRIPT}'>link</a>"
     "<img src='http://127.0.0.1:9/beacon'><meta http-equiv=refresh content='0;url=about:blank'>"
 )
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert path, "These tests need Chromium. On Debian: apt-get install chromium"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def browse(chromium):
-    """Opens an address in a browser of its own. A breach of the content policy fails the test."""
-    complaints = []
-
-    def browse(address, **options):
-        page = chromium.new_page(**options)
-        page.set_default_timeout(60_000)
-        page.on("dialog", lambda dialog: dialog.accept())
-        page.on("pageerror", complaints.append)
-        page.on("console", lambda m: "Security Policy" in m.text and complaints.append(m.text))
-        page.goto(address)
-        return page
-
-    yield browse
-    for context in chromium.contexts:
-        context.close()
-    assert complaints == []
-
-
-def choose(page, field, name, content):
-    page.set_input_files(f"[name={field}]", {"name": name, "mimeType": "a/b", "buffer": content})
-
-
-def download(page, text):
-    with page.expect_download() as started:
-        page.get_by_role("link", name=text).click()
-    return started.value.path().read_bytes()
-
-
-def press(page, *keys):
-    """The last of them leads to another page."""
-    page.wait_for_load_state()
-    with page.expect_navigation():
-        for key in keys:
-            (page.keyboard.type if " " in key else page.keyboard.press)(key)
 
 
 def test_from_upload_through_marking_and_publishing_to_the_export(server, browse):
@@ -78,7 +30,14 @@ def test_from_upload_through_marking_and_publishing_to_the_export(server, browse
     ana, bo = browse(links["ana"]), browse(links["bo"], viewport={"width": 360, "height": 700})
     answers = [
         (ana, work(server.root, essay=r"Because $2(a + b) = 2a + 2b$.", answer="answer = 41")),
-        (bo, work(server.root, double="def double(x):\n    return x\nimport not_installed")),
+        (
+            bo,
+            work(
+                server.root,
+                plot=f"{PLOT}  # Mine",
+                double="def double(x):\n    return x\nimport not_installed",
+            ),
+        ),
     ]
     for page, notebook in answers:
         page.get_by_role("link", name="hw").click()
@@ -96,7 +55,7 @@ def test_from_upload_through_marking_and_publishing_to_the_export(server, browse
     expect(staff.locator(".marking math").last).to_be_visible()
     press(staff, "4", "Tab", "Nearly all there.", "Control+Enter")
     expect(staff.locator(".marking h2")).to_have_text("Li, Bo")
-    press(staff, "a", "Enter")
+    press(staff, "4", "Enter")
     expect(staff.locator(".empty")).to_contain_text("Every answer to essay has a mark")
     staff.get_by_role("link", name="Mark plot").click()
     expect(staff.locator("figure")).to_contain_text("Drawn by the grader")
@@ -155,7 +114,7 @@ def test_a_dropped_zip_is_watched_as_it_is_graded(server, browse):
     expect(staff.locator("tr", has_text="limaana")).to_contain_text("2 / 3")
     expect(staff.locator("progress")).to_have_count(0)
 
-    staff.get_by_role("link", name="Total").click()
+    staff.get_by_role("link", name="Total", exact=True).click()
     expect(staff.locator("td a")).to_have_text(["ngcy", "limaana", "libo"])
     staff.get_by_label("Show").select_option("needs a look")
     staff.get_by_role("button", name="Filter").click()

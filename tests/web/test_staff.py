@@ -35,7 +35,7 @@ def test_decisions_follow_their_answers(server):
     assert outcome(server) == ("8.5", "graded")
 
     tests = root / "tests/hidden/hw/test_hw.py"
-    tests.write_text(tests.read_text().replace('("double")', '("double", points=2)'))
+    tests.write_text(tests.read_text().replace('("double"', '("double", points=2'))
     server.staff.submit(f"{CLASS}/regrade")
     assert outcome(server) == ("10.5", "graded")
 
@@ -46,8 +46,7 @@ def test_decisions_follow_their_answers(server):
     )
 
     ana.upload(work(root, answer="answer = 42"))  # with the essay that was marked
-    assert outcome(server) == ("9", "answer changed")
-    server.decide("mark", "ana", question="plot", points="2")  # as code above it has changed
+    assert outcome(server) == ("11", "answer changed")
     assert "answer has changed since its override of 0.5" in words(server.staff.get(CLASS))
     server.decide("override", "ana", question="answer", withdraw="yes", reason="Now right")
     assert outcome(server) == ("11", "graded")
@@ -182,7 +181,7 @@ def test_a_mark_does_not_outlast_its_picture_or_its_worth(server):
 def test_looking_at_old_grades_does_not_regrade_them(root):
     kit.autograder("grade", "hw", kit.write(root / "ana.ipynb", work(root)), cwd=root)
     tests = root / "tests/hidden/hw/test_hw.py"
-    tests.write_text(tests.read_text().replace('("double")', '("double", points=2)'))
+    tests.write_text(tests.read_text().replace('("double"', '("double", points=2'))
     with Server(root) as server:
         assert "They stand until you regrade" in server.staff.get(CLASS).text
         assert outcome(server)[0] == "3"

@@ -72,7 +72,7 @@ def test_the_wrong_file_does_not_replace_a_good_attempt(server):
     ana.upload(good := work(server.root))
     for name, content, why in [
         ("hw.pdf", b"%PDF", "no .ipynb or .py file to grade: it holds hw.pdf"),
-        ("helper.py", b"scale = 2", "your last attempt stands"),
+        ("helper.py", b"scale = 2", "Your last attempt stands"),
         ("hw.ipynb", good[:500], "hw.ipynb is cut short"),
         ("hw.zip", kit.zipped({"../hw.ipynb": good}), "points outside its folder"),
         ("hw.zip", kit.zipped({"hw.ipynb": good, "big": bytes(51 << 20)}), "limit is 50 MB"),

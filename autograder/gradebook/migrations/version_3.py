@@ -90,7 +90,7 @@ class _Copier:
                     row_identity(row, lms, "", set()), label=account["student"], was_own_row=True
                 )
                 self.accounts[identity.label] = number = self._add_identity(event, identity)
-                self._db.insert("links", identity=number, hash=link)
+                self._db.insert("accounts", role="student", identity=number, link=link)
 
     def copy_attempts(self) -> None:
         by_sender = defaultdict(list)
@@ -102,8 +102,9 @@ class _Copier:
             row["source"] = _SOURCE.validate_json(row["origin"])
             by_sender[row["assignment"], row["student"]].append(row)
             if row["source"].lms != WEB and _batch(row) not in self._batches:
+                # It cannot be undone: it also has the known work that was given again with it.
                 self._batches[_batch(row)] = self.event(
-                    "batch", row["assignment"], "Took in a batch", time=row["last_seen"]
+                    "upgrade", row["assignment"], "Took in a batch", time=row["last_seen"]
                 )
         for rows in by_sender.values():
             self._copy_sender(_oldest_first(rows))
@@ -147,7 +148,7 @@ class _Copier:
             assignment, student = row["assignment"], row["student"]
             facts = {"time": row["made"], "actor": row["marker"], "reason": row["reason"]}
             if row["kind"] == "publication":
-                kind = "unpublication" if row["withdrawn"] else "publication"
+                kind = "reopening" if row["withdrawn"] else "publication"
                 self.event(kind, assignment, kind.capitalize(), **facts)
                 continue
             event = self.event("adjustment", assignment, f"Adjusted {student}'s grade", **facts)

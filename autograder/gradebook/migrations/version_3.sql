@@ -22,6 +22,10 @@ CREATE TABLE identities (
     UNIQUE (assignment, sender)
 );
 CREATE INDEX identities_by_account ON identities (account);
+CREATE TABLE repeated_rows (
+    event INTEGER NOT NULL REFERENCES events,  -- a roster, which had this row of an earlier one
+    identity INTEGER NOT NULL REFERENCES identities
+);
 CREATE TABLE pins (
     id INTEGER PRIMARY KEY,
     event INTEGER NOT NULL REFERENCES events,
@@ -34,9 +38,19 @@ CREATE TABLE drops (
     identity INTEGER NOT NULL REFERENCES identities,
     is_dropped INTEGER NOT NULL
 );
-CREATE TABLE links (
-    identity INTEGER PRIMARY KEY REFERENCES identities,
-    hash TEXT UNIQUE  -- of its token, or null if it is revoked
+CREATE TABLE accounts (
+    id INTEGER PRIMARY KEY,
+    role TEXT NOT NULL,
+    identity INTEGER UNIQUE REFERENCES identities,  -- for a student
+    name TEXT UNIQUE COLLATE NOCASE,  -- for staff
+    link TEXT UNIQUE,  -- the hash of its token, or null if it is revoked
+    is_spent INTEGER NOT NULL DEFAULT 0,
+    password TEXT
+);
+CREATE TABLE sessions (
+    hash TEXT PRIMARY KEY,
+    account INTEGER NOT NULL REFERENCES accounts,
+    expires TEXT NOT NULL
 );
 -- These two hold what the identities, pins and drops were last resolved to.
 CREATE TABLE people (
@@ -67,7 +81,8 @@ CREATE TABLE assignments (
     name TEXT PRIMARY KEY,
     policy TEXT,  -- Policy
     version INTEGER REFERENCES versions,
-    people_event INTEGER REFERENCES events,  -- the last that its grades have caught up with
+    lateness_revision INTEGER REFERENCES grades,  -- the last to change anybody's days late
+    caught_up_with TEXT,  -- the people, and the lateness in earlier assignments, that its grades reflect
     shared_files TEXT  -- for an otter zip: whether students have each file
 );
 
@@ -129,6 +144,30 @@ CREATE TABLE adjustments (
     adjustment TEXT NOT NULL  -- Adjustment
 );
 CREATE INDEX adjustments_by_identity ON adjustments (identity, assignment);
+CREATE TABLE rubric_items (
+    id INTEGER PRIMARY KEY,
+    assignment TEXT NOT NULL,
+    question TEXT NOT NULL,
+    master_points REAL,  -- these two if it came from the solution, as that last had it
+    master_text TEXT
+);
+CREATE TABLE rubric_edits (
+    id INTEGER PRIMARY KEY,
+    event INTEGER NOT NULL REFERENCES events,
+    item INTEGER NOT NULL REFERENCES rubric_items,
+    points REAL NOT NULL,
+    text TEXT NOT NULL,
+    is_removed INTEGER NOT NULL
+);
+CREATE TABLE requests (
+    id INTEGER PRIMARY KEY,
+    event INTEGER NOT NULL REFERENCES events,
+    identity INTEGER NOT NULL REFERENCES identities,
+    question TEXT NOT NULL,
+    message TEXT NOT NULL,
+    answer_event INTEGER REFERENCES events,
+    answer TEXT
+);
 CREATE TABLE grades (
     id INTEGER PRIMARY KEY,
     event INTEGER NOT NULL REFERENCES events,
@@ -143,6 +182,7 @@ CREATE TABLE current_grades (
     identity INTEGER NOT NULL REFERENCES identities,
     grade INTEGER NOT NULL REFERENCES grades,
     published INTEGER REFERENCES grades,
+    days_late INTEGER NOT NULL,  -- that cost points or slip days
     PRIMARY KEY (assignment, identity)
 );
 CREATE TABLE report_folders (

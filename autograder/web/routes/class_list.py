@@ -14,17 +14,18 @@ from autograder.gradebook.book import AssignmentBook
 from autograder.gradebook.class_grades import ClassGrades
 from autograder.gradebook.events import EventKind
 from autograder.gradebook.grade import Grade, GradeState
+from autograder.gradebook.totals import EXCUSED, UNMATCHED
 from autograder.grading import intake, regrading
 from autograder.lms.roster_grades import enrol, with_worksheet_times
 from autograder.lms.systems import READERS, read_roster
 from autograder.reports import concerns
 from autograder.roster.people import Person
 from autograder.submissions.discovery import discover
-from autograder.web.auth import Staff
+from autograder.web.auth import Instructor, Staff
 from autograder.web.errors import NotFound
 from autograder.web.paging import Page
 
-_MAY_HAVE_SUBMITTED = "may have sent unmatched work"
+_SHEETS = ".csv", ".xlsx"
 
 router = APIRouter(prefix="/staff")
 
@@ -94,10 +95,13 @@ def report(context: Staff) -> Response:
 
 
 @router.post("/assignments/{name}/submissions")
-def bulk_upload(context: Staff) -> Response:
+def bulk_upload(context: Instructor) -> Response:
     if not (paths := context.saved("submissions")):
         raise UserError("Choose the LMS's zip, or some notebooks.")
-    book, roster = context.book, next(map(read_roster, context.saved("roster")), None)
+    # A sheet that was dropped together with the zip is its worksheet.
+    sheets = [each for each in paths if each.suffix.lower() in _SHEETS and paths[1:]]
+    paths = [each for each in paths if each not in sheets] or paths
+    book, roster = context.book, next(map(read_roster, context.saved("roster") + sheets), None)
     batch = discover(paths, book.assignment.signature, readers=READERS)
     batch = with_worksheet_times(batch, roster, book.name) if roster else batch
     if not context.text("force"):
@@ -112,14 +116,14 @@ def bulk_upload(context: Staff) -> Response:
 
 
 @router.post("/assignments/{name}/regrade")
-def regrade(context: Staff) -> Response:
+def regrade(context: Instructor) -> Response:
     if context.queue.reload():
         regrading.regrade(context.queue.book, context.actor)
     return context.to_tab()
 
 
 @router.post("/assignments/{name}/match")
-def match(context: Staff) -> Response:
+def match(context: Instructor) -> Response:
     """Say whose some work is: a candidate's, those whom staff have typed, or nobody's."""
     people = context.book.people
     sender = people.identities.get(context.id("sender"))
@@ -136,14 +140,14 @@ def match(context: Staff) -> Response:
 
 
 @router.post("/assignments/{name}/carry")
-def carry_marks(context: Staff) -> Response:
+def carry_marks(context: Instructor) -> Response:
     old, new, scale = context.text("old"), context.text("new"), bool(context.text("scale"))
     staff_actions.carry_marks(context.book, old, new, scale=scale, actor=context.actor)
     return context.to_tab()
 
 
 @router.post("/assignments/{name}/shared")
-def share_files(context: Staff) -> Response:
+def share_files(context: Instructor) -> Response:
     """Say which of an otter zip's files students have. The rest are kept from public checks."""
     book, ticked = context.book, set(context.ids("file"))
     shared = {name: number in ticked for number, name in enumerate(sorted(book.assignment.data), 1)}
@@ -156,7 +160,7 @@ def share_files(context: Staff) -> Response:
 
 def _last_changes(book: AssignmentBook) -> int:
     """Count the grades that changed at the newest event to touch any, if that was to many."""
-    event = book.history.latest_event()
+    event = book.history.event_of(book.history.revision)
     if not event or book.gradebook.events.get(event).kind in (
         EventKind.UPLOAD,
         EventKind.ADJUSTMENT,
@@ -173,6 +177,7 @@ def _rows(graded: ClassGrades) -> list[Row]:
     ]
     for person in graded.without_work:
         is_possible = person.id in graded.possible_senders
-        state = _MAY_HAVE_SUBMITTED if is_possible else GradeState.DID_NOT_SUBMIT
+        state = UNMATCHED if is_possible else GradeState.DID_NOT_SUBMIT
+        state = EXCUSED if graded.is_excused(person) else state
         rows.append(Row(person.student, person.name, [person], None, state))
     return rows

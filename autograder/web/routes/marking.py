@@ -1,82 +1,203 @@
-"""Marking one written question across the class."""
+"""Marking one written question across the class, and its rubric."""
+
+from dataclasses import replace
 
 from fastapi import APIRouter
 from fastapi.responses import Response
 
 from autograder.errors import UserError
-from autograder.gradebook.adjustments import Mark
-from autograder.gradebook.class_grades import ClassGrades
+from autograder.gradebook import rubric_actions, rubrics
+from autograder.gradebook.adjustments import Adjustment, Mark
+from autograder.gradebook.grade import Grade, Staleness
+from autograder.gradebook.reader import BLANK
+from autograder.gradebook.rubrics import RubricItem
 from autograder.reports.saved import Saved
-from autograder.results import PointScheme, TestSpec
+from autograder.reports.words import counted
+from autograder.results import TestSpec
+from autograder.roster.spreadsheet import number
+from autograder.web import clashes
+from autograder.web.answers import Answers
 from autograder.web.auth import Staff
+from autograder.web.clashes import Clash
 from autograder.web.context import RequestContext
 from autograder.web.errors import NotFound
 from autograder.web.routes.submission import grade_on_form
 
-_MAX_REUSABLE = 30
+_MAX_ITEM = 500  # characters
 
 router = APIRouter(prefix="/staff/assignments/{name}")
 
 
 @router.get("/mark")
-def marking(context: Staff, question: str, student: str = "") -> Response:
-    graded = context.queue.loaded.grades()
-    test = _manual(graded.scheme, question)
-    scored = {s: each for s, each in graded.grades.items() if each.from_tests() is not None}
-    waiting = [s for s, each in scored.items() if question in each.waiting]
-    # Without a student's name the page is the summary, once nobody is waiting.
-    grade = scored.get(student if student in scored else next(iter(waiting), ""))
-    work = graded.reader.parse(grade.attempt.submission, [question]) if grade else None
-    return context.page(
-        "mark",
-        test=test,
-        students=list(scored),
-        waiting=waiting,
-        grade=grade,
-        work=work,
-        saved=work and Saved(work.submission.saved),
-        reusable=_reusable(context, graded, question),
+def marking(context: Staff, question: str, answer: int = 0, student: str = "") -> Response:
+    """Show one answer. Without one, go to a student's or to the next that is free."""
+    answers = _answers(context, question)
+    if answer in answers.grades:
+        return _page(context, answers, answer)
+    grade = answers.graded.grades.get(student)
+    if grade and grade.attempt.submission in answers.grades:
+        return context.to_tab("mark", question=question, answer=grade.attempt.submission)
+    return _next(context, answers, after=0) or context.page(
+        "marked", answers=answers, test=answers.test
     )
 
 
 @router.post("/mark")
 def mark(context: Staff) -> Response:
-    with context.gradebook.db.transaction():
-        grade, reason = grade_on_form(context), context.text("reason")
-        test = _manual(grade.scheme, context.text("question"))
-        points, comment = context.points(test.points), context.text("comment")
-        old = grade.marks.get(test.question)
-        if old and old.points != points and not reason:
-            raise UserError("This answer has a mark already. Say why it changes.")
-        if not old or (old.points, old.comment) != (points, comment):
-            new = Mark(grade.attempt.submission, test.question, points, test.points, comment)
-            summary = f"Marked {test.question} of {grade.student}"
-            context.book.adjust([(grade.attempt.sender, new)], summary, context.actor, reason)
-    later = (
-        student
-        for student, each in context.queue.loaded.grades().grades.items()
-        if student > grade.student and test.question in each.waiting and each.total is not None
+    """Save a mark, or add an item to the rubric. What cannot be saved is shown again as typed."""
+    question, clash, flaw = context.text("question"), None, ""
+    ticked, submission = context.ids("item"), grade_on_form(context).attempt.submission
+    try:
+        test = _answers(context, question).test
+        if context.text("item_text") or context.text("item_points"):
+            points, text = _item_on_form(context, test)
+            ticked.append(
+                rubric_actions.add_item(context.book, question, points, text, context.actor)
+            )
+        if not context.text("add") and not (clash := _save(context, test, ticked)):
+            following = _next(context, _answers(context, question), after=submission)
+            return following or context.to_tab("mark", question=question)
+    except UserError as error:
+        flaw = str(error)
+    status = 409 if clash else 422 if flaw else 200
+    answers = _answers(context, question)
+    return _page(context, answers, submission, status, ticked=ticked, clash=clash, flaw=flaw)
+
+
+@router.post("/mark/names")
+def hide_names(context: Staff) -> Response:
+    hiding = context.state.hiding_names
+    (hiding.add if context.text("hide") else hiding.discard)(context.actor)
+    return context.to_tab(
+        "mark", question=context.text("question"), answer=context.id("submission")
     )
-    return context.to_tab("mark", question=test.question, student=next(later, ""))
 
 
-def _manual(scheme: PointScheme, question: str) -> TestSpec:
-    for test in scheme.manual:
+@router.get("/rubric")
+def rubric(context: Staff, question: str, answer: int = 0) -> Response:
+    answers, items = _answers(context, question), rubric_actions.items_of(context.book, question)
+    marks = [each.marks[question] for each in answers.grades.values() if question in each.marks]
+    uses = {item.id: sum(item.id in each.items for each in marks) for item in items}
+    return context.page("rubric", test=answers.test, items=items, uses=uses, answer=answer)
+
+
+@router.post("/rubric")
+def edit_rubric(context: Staff) -> Response:
+    test = _answers(context, context.text("question")).test
+    points, text = _item_on_form(context, test)
+    if item := context.id("item"):
+        is_removed, seen = bool(context.text("remove")), context.id("seen")
+        new = RubricItem(item, test.question, points, text, is_removed, seen)
+        rubric_actions.edit_item(context.book, new, context.actor)
+    else:
+        rubric_actions.add_item(context.book, test.question, points, text, context.actor)
+    return context.to_tab("rubric", question=test.question, answer=context.id("answer"))
+
+
+def _answers(context: RequestContext, question: str) -> Answers:
+    graded = context.queue.loaded.grades()
+    for test in graded.scheme.manual:
         if test.question == question:
-            return test
+            return Answers(graded, test)
     raise NotFound
 
 
-def _reusable(
-    context: RequestContext, graded: ClassGrades, question: str
-) -> list[tuple[float, str]]:
-    """Return the comments that are in use, in order of first use so that each keeps its key."""
-    marks = (each.marks.get(question) for each in graded.grades.values())
-    in_use = {(each.points, each.comment) for each in marks if each and each.comment}
-    senders = [sender for each in graded.grades.values() for sender in each.senders]
-    given = (
-        each.adjustment
-        for each in context.gradebook.adjustments.about(graded.assignment.name, senders)
+def _next(context: RequestContext, answers: Answers, after: int) -> Response | None:
+    """Go to the next answer that needs a mark and that no colleague has open."""
+    waiting, question = answers.waiting_after(after), answers.test.question
+    leases = context.state.leases[context.book.name, question]
+    key = leases.take_first(map(answers.key, waiting), context.session, context.actor)
+    free = next((each for each in waiting if answers.key(each) == key), None) if key else None
+    return context.to_tab("mark", question=question, answer=free) if free else None
+
+
+def _page(
+    context: RequestContext, answers: Answers, submission: int, status: int = 200, **sent: object
+) -> Response:
+    if submission not in answers.grades:
+        raise NotFound
+    book, question, grade = context.book, answers.test.question, answers.grades[submission]
+    leases, key = context.state.leases[book.name, question], answers.key(submission)
+    is_free = leases.take_first([key], context.session, context.actor)
+    changed = (s.adjustment for s in grade.stale if s.why is Staleness.ANSWER_CHANGED)
+    earlier = next((m for m in changed if isinstance(m, Mark) and m.question == question), None)
+    shown = [
+        book.reader.parse(n, [question]) for n in (submission, earlier and earlier.submission) if n
+    ]
+    return context.page(
+        "mark",
+        status,
+        answers=answers,
+        test=answers.test,
+        grade=grade,
+        shown=[(each.answers[question], Saved(each.submission.saved)) for each in shown],
+        items=rubric_actions.items_of(book, question),
+        twins=answers.twins(submission),
+        typed_points=_typed_points(
+            grade.marks.get(question), book.gradebook.rubrics.items(book.name)
+        ),
+        is_blank=key == BLANK,
+        colleague="" if is_free else leases.holder(key),
+        seen=clashes.newest_seen(book, book.find(grade.student)),
+        **{"ticked": None, "clash": None, "flaw": ""} | sent,
     )
-    ever = dict.fromkeys((each.points, each.comment) for each in given if isinstance(each, Mark))
-    return [each for each in ever if each in in_use][:_MAX_REUSABLE]
+
+
+def _typed_points(mark: Mark | None, items: dict[int, RubricItem]) -> float | None:
+    """Return what a marker would type in the Points field to give this mark again."""
+    if not mark or not (own := rubrics.ticked(mark.items, items)):
+        return mark.points if mark else None
+    return None if mark.start == rubrics.default_start(own, mark.out_of) else mark.start
+
+
+def _save(context: RequestContext, test: TestSpec, ticked: list[int]) -> Clash | None:
+    """Store the mark, for the answer and for those of its twins that the form listed."""
+    book, reason = context.book, context.text("reason")
+    with context.gradebook.db.transaction():
+        grade, answers = grade_on_form(context), _answers(context, test.question)
+        new = _mark_on_form(context, grade, test, ticked)
+        if clash := clashes.find_clash(book, book.find(grade.student), new, context.id("seen")):
+            return clash
+        old = grade.marks.get(test.question)
+        if old and old.points != new.points and not reason:
+            raise UserError("This answer has a mark already. Say why it changes.")
+        if old and (old.points, old.items, old.comment) == (new.points, new.items, new.comment):
+            return None
+        listed = set(context.ids("twin")) if context.text("twins") else set()
+        others = [answers.grades[n] for n in answers.twins(new.submission) if n in listed]
+        marks: list[tuple[int, Adjustment]] = [
+            (each.attempt.sender, replace(new, submission=each.attempt.submission))
+            for each in (grade, *others)
+        ]
+        also = f" and {counted(len(others), 'identical answer')}" if others else ""
+        book.adjust(
+            marks, f"Marked {test.question} of {grade.student}{also}", context.actor, reason
+        )
+    return None
+
+
+def _mark_on_form(context: RequestContext, grade: Grade, test: TestSpec, ticked: list[int]) -> Mark:
+    own = {item.id: item for item in rubric_actions.items_of(context.book, test.question)}
+    items = rubrics.ticked(sorted(set(ticked)), own)
+    if items and not context.text("points"):
+        start = rubrics.default_start(items, test.points)
+    else:
+        start = context.points(test.points)
+    return Mark(
+        grade.attempt.submission,
+        test.question,
+        rubrics.total(start, items, test.points),
+        test.points,
+        context.text("comment"),
+        items=tuple(each.id for each in items),
+        start=start if items else 0,
+    )
+
+
+def _item_on_form(context: RequestContext, test: TestSpec) -> tuple[float, str]:
+    given = context.text("item_points").replace("\u2212", "-")
+    size, text = number(given.lstrip("+-")), " ".join(context.text("item_text", _MAX_ITEM).split())
+    if size is None or size > test.points or not text:
+        limit = f"{test.points:g}"
+        raise UserError(f"An item needs words, and points from -{limit} to {limit}, like -1 or 2.")
+    return -size if given.startswith("-") and size else size, text

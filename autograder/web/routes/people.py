@@ -1,6 +1,6 @@
 """The course's people: rosters, personal links, and merging, separating and dropping."""
 
-import re
+import codecs
 from collections.abc import Iterable
 
 from fastapi import APIRouter
@@ -13,7 +13,7 @@ from autograder.lms.summary import enrolled
 from autograder.lms.systems import read_roster
 from autograder.reports.table import Rows, as_csv
 from autograder.roster.people import Enrolment, Person
-from autograder.web.auth import Staff
+from autograder.web.auth import Instructor
 from autograder.web.context import RequestContext
 from autograder.web.errors import NotFound
 from autograder.web.paging import Page
@@ -25,12 +25,12 @@ router = APIRouter(prefix="/staff")
 
 
 @router.get("/students")
-def students(context: Staff, search: str = "", page: int = 1) -> Response:
+def students(context: Instructor, search: str = "", page: int = 1) -> Response:
     return _list(context, search, page)
 
 
 @router.post("/students")
-def add_roster(context: Staff) -> Response:
+def add_roster(context: Instructor) -> Response:
     """Nobody is dropped, since a roster may be of one section. No link that was made changes."""
     if not (paths := context.saved("roster")):
         raise UserError("Choose a roster: the LMS's gradebook, or a sheet of names and ids.")
@@ -38,7 +38,7 @@ def add_roster(context: Staff) -> Response:
     with gradebook.db.transaction():
         known = {each.id for each in gradebook.directory.people if each.is_on_roster}
         rows = enrol(gradebook, roster, context.actor)
-        people, links = gradebook.directory.people, gradebook.links.all()
+        people, links = gradebook.directory.people, gradebook.accounts.students()
         owners = {person.id: person for row in rows for person in people.owners(row)}
         settled = (p for p in owners.values() if p.enrolment is Enrolment.ENROLLED)
         _link(context, [p for p in settled if not p.is_dropped and p.certain.isdisjoint(links)])
@@ -47,31 +47,33 @@ def add_roster(context: Staff) -> Response:
 
 
 @router.get("/students/person")
-def person(context: Staff, student: str) -> Response:
+def person(context: Instructor, student: str) -> Response:
     return context.page("person", person=_person(context, student))
 
 
 @router.post("/students/renew")
-def renew(context: Staff) -> Response:
-    """Replace one student's link or, with none named, all that work."""
+def renew(context: Instructor) -> Response:
+    """Replace one student's link or, with none named, all that are not revoked."""
     if student := context.text("student"):
         _link(context, [_person(context, student)])
         return redirect(url("staff", "students", search=student))
-    links, people = context.gradebook.links.all(), context.gradebook.directory.people
-    _link(context, [p for p in people if not p.is_dropped and any(map(links.get, p.certain))])
+    linked = {n for n, account in context.gradebook.accounts.students().items() if account.has_link}
+    people = context.gradebook.directory.people
+    _link(context, [p for p in people if not p.is_dropped and p.certain & linked])
     return redirect(url("staff", "students"))
 
 
 @router.post("/students/revoke")
-def revoke(context: Staff) -> Response:
+def revoke(context: Instructor) -> Response:
     person = _person(context, context.text("student"))
-    context.gradebook.links.revoke(person)
+    for account in context.gradebook.accounts.of(person):
+        context.gradebook.accounts.revoke(account)
     _forget_links(context, person)
     return redirect(url("staff", "students", search=person.student))
 
 
 @router.post("/students/merge")
-def merge(context: Staff) -> Response:
+def merge(context: Instructor) -> Response:
     person = _person(context, context.text("student"))
     other = context.gradebook.directory.people.find_one(context.text("into"))
     enrolment.merge(context.gradebook, person, other, context.actor)
@@ -79,7 +81,7 @@ def merge(context: Staff) -> Response:
 
 
 @router.post("/students/separate")
-def separate(context: Staff) -> Response:
+def separate(context: Instructor) -> Response:
     person = _person(context, context.text("student"))
     if not (leaving := [each for each in person.identities if each.id == context.id("identity")]):
         raise NotFound
@@ -88,21 +90,21 @@ def separate(context: Staff) -> Response:
 
 
 @router.post("/students/confirm")
-def confirm(context: Staff) -> Response:
+def confirm(context: Instructor) -> Response:
     person = _person(context, context.text("student"))
     enrolment.confirm(context.gradebook, context.ids("identity"), context.actor)
     return _to_person(context, person.id)
 
 
 @router.post("/students/drop")
-def drop(context: Staff) -> Response:
+def drop(context: Instructor) -> Response:
     person = _person(context, context.text("student"))
     enrolment.set_dropped(context.gradebook, person, not context.text("restore"), context.actor)
     return _to_person(context, person.id)
 
 
 @router.post("/students/undo")
-def undo(context: Staff) -> Response:
+def undo(context: Instructor) -> Response:
     if context.gradebook.events.get(event := context.id("event")).assignment:
         raise NotFound
     context.gradebook.undo(event, context.actor)
@@ -111,9 +113,10 @@ def undo(context: Staff) -> Response:
 
 
 @router.get("/downloads/{filename}")
-def fetch(context: Staff, filename: str) -> Response:
-    if filename == "links.csv":
-        return download(filename, as_csv(_links_table(context)))
+def fetch(context: Instructor, filename: str) -> Response:
+    if filename in ("links.csv", "new-links.csv"):
+        table = _links_table(_new_links(context, latest=filename != "links.csv"), context)
+        return download(filename, codecs.BOM_UTF8 + as_csv(table))  # or Excel garbles accents
     if filename not in context.state.downloads:
         raise NotFound
     return download(filename, context.state.downloads[filename])
@@ -136,7 +139,8 @@ def _list(
         people=people,
         page=Page.of(found, page),
         search=search,
-        working_links={n for n, works in context.gradebook.links.all().items() if works},
+        accounts=context.gradebook.accounts.students(),
+        latest_links=_new_links(context, latest=True),
         new_links=_new_links(context),
         events=context.gradebook.events.of("")[:_RECENT_EVENTS],
         remarks=remarks,
@@ -156,18 +160,18 @@ def _to_person(context: RequestContext, identity: int) -> Response:
 
 
 def _link(context: RequestContext, people: list[Person]) -> None:
-    address = (context.text("address", 200) or str(context.request.base_url)).rstrip("/")
-    if not re.fullmatch(r"https?://[^/\s]+", address):
-        raise UserError(f"{address} is not an address like https://grading.example.edu.")
+    address = context.address()
     if stranger := next((each for each in people if not each.is_on_roster), None):
         raise UserError(
             f"{stranger} is on no roster. Add them to one, or merge them with somebody."
         )
     with context.gradebook.db.transaction():
-        tokens = [context.gradebook.links.renew(person) for person in people]
+        tokens = [context.gradebook.accounts.renew_student(person) for person in people]
     for person, token in zip(people, tokens, strict=True):
         _forget_links(context, person)
         context.state.new_links[person.id] = f"{address}/link/{token}"
+    if people:
+        context.state.latest_links = [person.id for person in people]
 
 
 def _forget_links(context: RequestContext, person: Person) -> None:
@@ -175,16 +179,17 @@ def _forget_links(context: RequestContext, person: Person) -> None:
         context.state.new_links.pop(identity.id, None)
 
 
-def _new_links(context: RequestContext) -> dict[int, str]:
-    """Return, by person, the links that were made since the server started and still work."""
+def _new_links(context: RequestContext, *, latest: bool = False) -> dict[int, str]:
+    """Return, by person, the links that were made since the server started, or by the last form."""
     people, made = context.gradebook.directory.people, context.state.new_links
+    made = {n: made[n] for n in context.state.latest_links if n in made} if latest else made
     return {p.id: made[p.id] for p in people if p.id in made and not p.is_dropped}
 
 
-def _links_table(context: RequestContext) -> Rows:
+def _links_table(links: dict[int, str], context: RequestContext) -> Rows:
     people = context.gradebook.directory.people
     rows: Rows = []
-    for number, link in _new_links(context).items():
+    for number, link in links.items():
         person = people[number]
         rows.append([person.student, person.name, person.email, link])
     return [["student", "name", "email", "link"], *sorted(rows, key=lambda row: str(row[0]))]

@@ -13,7 +13,7 @@ from autograder.lms import summary
 from autograder.lms.export import FORMATS, Request, export
 from autograder.roster.spreadsheet import number
 from autograder.web.audience import audience
-from autograder.web.auth import Staff
+from autograder.web.auth import Instructor
 
 _FIELDS = {
     "--roster": "The gradebook",
@@ -27,7 +27,7 @@ router = APIRouter(prefix="/staff/assignments/{name}")
 
 
 @router.get("/publish")
-def publishing(context: Staff) -> Response:
+def publishing(context: Instructor) -> Response:
     graded = context.queue.loaded.grades()
     return context.page(
         "publish",
@@ -39,9 +39,11 @@ def publishing(context: Staff) -> Response:
 
 
 @router.post("/publish")
-def publish(context: Staff) -> Response:
-    if context.text("withdraw"):
-        context.book.publication.unpublish(context.actor)
+def publish(context: Instructor) -> Response:
+    if context.text("reopen"):
+        context.book.publication.reopen(context.actor)
+    elif context.text("withdraw"):
+        context.book.publication.hide(context.actor)
     else:
         context.book.publish(context.actor)
     context.write_reports()
@@ -49,14 +51,14 @@ def publish(context: Staff) -> Response:
 
 
 @router.post("/confirm")
-def confirm(context: Staff) -> Response:
+def confirm(context: Instructor) -> Response:
     enrolment.confirm(context.gradebook, context.ids("identity"), context.actor)
     context.state.catch_up()
     return context.to_tab("publish")
 
 
 @router.post("/export")
-def make_export(context: Staff) -> Response:
+def make_export(context: Instructor) -> Response:
     if (to := context.text("to")) not in FORMATS:
         raise UserError("Choose a format.")
     request = Request(
@@ -67,7 +69,7 @@ def make_export(context: Staff) -> Response:
         zero_missing=bool(context.text("zero_missing")),
         feedback=bool(context.text("feedback")),
     )
-    book, last_event = context.book, context.gradebook.events.last_id()
+    book, before = context.book, context.book.checkpoint()
     try:
         made = export(book, to, request)
     except UserError as error:
@@ -76,7 +78,7 @@ def make_export(context: Staff) -> Response:
     context.write_reports()
     files = {p.name: c for p, c in made.files(Path(f"{book.name}-{made.filename}")).items()}
     context.state.downloads |= files
-    changes = summary.changes_after(book, last_event, heading="Changed by the roster")
+    changes = summary.changes_after(book, before, heading="Changed by the roster")
     remarks = map(_in_the_forms_words, (*changes, *made.remarks))
     return context.page("exported", remarks=remarks, files=files)
 

@@ -7,6 +7,7 @@ from fastapi import APIRouter
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import Response
 
+from autograder.gradebook.totals import course_total
 from autograder.grading import intake
 from autograder.notebook import Notebook
 from autograder.reports import pages
@@ -30,13 +31,17 @@ router = APIRouter()
 
 @router.get("/")
 def home(context: Student) -> Response:
-    queues = [each for each in context.state.queues.values() if each.book.assignment.is_released]
-    return context.page("home", views=[StudentView.of(context, each) for each in queues])
+    views = [StudentView.of(context, each) for each in context.state.queues.values()]
+    views = [each for each in views if each.is_listed]
+    entries = {view.book.name: view.entry for view in views if view.entry}
+    settings = context.state.course_settings
+    total = course_total(views[0].person, entries, settings) if entries and settings else None
+    return context.page("home", views=views, total=total)
 
 
 @router.get("/assignments/{name}")
 def assignment(context: Student) -> Response:
-    if (view := _view(context)).takes_uploads:
+    if not (view := _view(context)).why_closed:
         context.queue.warm_soon()
     return context.page("assignment", view=view, flaw="")
 
@@ -58,11 +63,9 @@ def report(context: Student) -> Response:
 
 @router.post("/assignments/{name}")
 def upload(context: Student) -> Response:
-    if not (view := _view(context)).takes_uploads:
-        why = "Its grades are published. Nothing was stored: ask your instructor for an extension."
-        if view.is_open:
-            why = "Staff have yet to open it for uploads. Nothing was stored."
-        raise HTTPError(409, "This assignment is closed", why)
+    if (view := _view(context)).why_closed:
+        why = f"{view.why_closed} Nothing was stored, and whatever you handed in before stands."
+        raise HTTPError(409, "That was not handed in", f"{why} If you need more time, ask staff.")
     try:
         number = _store(context, view)
     except Unusable as flaw:  # refused, so that it cannot take the place of a good attempt
@@ -90,9 +93,9 @@ def files(context: Student, number: int) -> Response:
 
 
 def _view(context: RequestContext) -> StudentView:
-    if not context.book.assignment.is_released:
+    if not (view := StudentView.of(context, context.queue)).is_listed:
         raise NotFound
-    return StudentView.of(context, context.queue)
+    return view
 
 
 def _store(context: RequestContext, view: StudentView) -> int:
@@ -116,6 +119,6 @@ def _refuse_step_back(view: StudentView, notebook: Notebook) -> None:
         if screening.takes_answers_away(notebook, earlier, view.book.assignment.signature):
             raise Unusable(
                 Status.EMPTY,
-                "It lacks answers that you have handed in and adds none, so your last attempt "
-                "stands. Send your own saved notebook, together with any files that it needs.",
+                "It lacks answers that you have handed in and adds none. Send your own saved "
+                "notebook, together with any files that it needs.",
             )

@@ -6,9 +6,18 @@ async function followProgress() {
   await new Promise((wake) => setTimeout(wake, 1000));
   const text = await fetch(location.href).then((reply) => reply.text(), () => "");
   const fresh = new DOMParser().parseFromString(text, "text/html").getElementById(live.id);
-  const isTyping = live.contains(document.activeElement) && document.activeElement.form;
-  if (fresh && !isTyping) live.replaceWith(fresh);
+  if (fresh) replaceKeepingFocus(live, fresh);
   followProgress();
+}
+
+// The form that is being typed in stays, and all around it is new.
+function replaceKeepingFocus(old, fresh) {
+  const field = document.activeElement;
+  const form = old.contains(field) && field.form;
+  if (form && !form.id) return;
+  if (form) fresh.querySelector(`#${form.id}`)?.replaceWith(form);
+  old.replaceWith(fresh);
+  if (form) field.focus({ preventScroll: true });
 }
 
 function acceptDrops(form) {
@@ -40,18 +49,25 @@ async function drawFigures(region) {
   status.remove();
 }
 
+// As gradebook/rubrics.py adds it up.
+function showTotal(form) {
+  const items = [...form.querySelectorAll("[name=item]:checked")].map((box) => +box.dataset.points);
+  const output = form.querySelector("output");
+  const maximum = +output.dataset.maximum;
+  const typed = form.elements.points.value.replace(",", ".");
+  const deducts = Math.max(...items) <= 0 && Math.min(...items) < 0;
+  const start = typed ? +typed : deducts ? maximum : 0;
+  const total = Math.min(Math.max(items.reduce((a, b) => a + b, start), 0), maximum);
+  output.value = items.length && !Number.isNaN(total) ? `That makes ${+total.toFixed(4)}.` : "";
+}
+
 function markByKeys(form) {
-  for (const button of form.querySelectorAll(".bank")) {
-    button.onclick = () => {
-      form.elements.points.value = button.dataset.points;
-      form.elements.comment.value = button.dataset.comment;
-      form.elements.points.focus();
-    };
-  }
+  form.oninput = () => showTotal(form);
+  showTotal(form);
   document.onkeydown = (event) => {
     const isCommand = event.ctrlKey || event.metaKey;
     if (event.key === "Enter" && isCommand) return form.requestSubmit();
-    if (isCommand || event.altKey || event.target.matches("textarea, [name=reason]")) return;
+    if (isCommand || event.altKey || event.target.matches("textarea, [name=reason], [name^=item_]")) return;
     const target = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
     if (target) {
       event.preventDefault();
@@ -64,7 +80,7 @@ function markByKeys(form) {
 followProgress();
 document.querySelectorAll("form.drop").forEach(acceptDrops);
 document.querySelectorAll("[data-figures]").forEach(drawFigures);
-document.querySelectorAll(".marking form").forEach(markByKeys);
+document.querySelectorAll("form.marks").forEach(markByKeys);
 for (const form of document.querySelectorAll("form[data-confirm]")) {
   form.onsubmit = () => confirm(form.dataset.confirm);
 }

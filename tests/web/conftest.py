@@ -1,0 +1,36 @@
+"""Real Chromium, which must be on the PATH."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert path, "These tests need Chromium. On Debian: apt-get install chromium"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def browse(chromium):
+    """Opens an address in a browser of its own. A breach of the content policy fails the test."""
+    complaints = []
+
+    def browse(address, **options):
+        page = chromium.new_page(**options)
+        page.set_default_timeout(60_000)
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.on("pageerror", complaints.append)
+        page.on("console", lambda m: "Security Policy" in m.text and complaints.append(m.text))
+        page.goto(address)
+        return page
+
+    yield browse
+    for context in chromium.contexts:
+        context.close()
+    assert complaints == []
