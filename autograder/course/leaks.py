@@ -23,7 +23,7 @@ def leaks(assignment: Assignment, files: dict[str, bytes]) -> Iterator[str]:
         lines = set(_lines(text))
         for what, own in secrets:
             if len("".join(own)) >= _MIN_ANSWER and lines.issuperset(own):
-                yield f"The handout's {name} holds {what}: `{own[0]}`."
+                yield f"The handout's {name} holds {what}: `{own[0]}`. Remove that copy of it."
         if _MARKED.search(text):
             yield (
                 f"The handout's {name} has a solution that was not removed. "

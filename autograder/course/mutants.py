@@ -50,12 +50,13 @@ def _words(text: str) -> frozenset[str]:
 
 # Calls that only present a result, and arguments that only style it.
 _COSMETIC_CALLS = _words(
-    "axhline axvline colorbar despine display figure grid legend print savefig set set_size_inches "
-    "set_style set_title set_xlabel set_xlim set_ylabel set_ylim show subplot subplots suptitle "
-    "tight_layout title xlabel xlim xticks ylabel ylim yticks"
+    "axhline axis axvline colorbar despine display figure grid legend print savefig set "
+    "set_size_inches set_style set_title set_xlabel set_xlim set_ylabel set_ylim show subplot "
+    "subplots suptitle tight_layout title xlabel xlim xticks ylabel ylim yticks"
 )
 _COSMETIC_KEYWORDS = _words(
-    "c color edgecolor figsize fontsize label linestyle linewidth lw marker n_jobs rot s verbose"
+    "c color edgecolor explode figsize fontsize label linestyle linewidth lw marker n_jobs rot s "
+    "shadow startangle verbose"
 )
 _PLOTS = _words("bar barh hist plot scatter")  # in which `alpha` is transparency
 _SYMMETRIC = re.compile(

@@ -15,4 +15,4 @@ class DraftTest:
 
 
 class CannotDraft(Exception):
-    """The message says why, in words that follow the subject's name."""
+    """The message says why, in words that follow "it"."""

@@ -5,33 +5,28 @@ arguments whose variation the solution can take are varied.
 """
 
 import contextlib
-import copy
 import inspect
 import pickle
 import re
-import signal
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
-import pandas as pd
 
-from autograder.drafting import comparison
+from autograder.drafting import comparison, trials
 from autograder.drafting.calls import Call, Example
 from autograder.drafting.draft import CannotDraft, DraftTest
 from autograder.drafting.literals import InputWriter
-from autograder.judge.objects.compare import assert_close, is_identical
-from autograder.sandbox.runtime.plot_data import has_marks, plot_data
-from autograder.testing.inputs import row_count, vary
+from autograder.sandbox.runtime.figures import FIGURES, latest_plot
+from autograder.sandbox.runtime.plot_data import has_marks
+from autograder.testing.inputs import row_count
 
 _TRIALS = 6  # calls in one test, unless they are slow
 _SCALAR_TRIALS = 48  # on single values, which are quick, and may have thresholds to find
-_TRYING_SECONDS, _MAX_TRIES = 2, 15
 _TAKEN = {  # the names that a test's own code uses
     *("student", "reference", "rng", "np", "pd", "load", "vary", "examples"),
     *("yours", "ours", "made", "model", "got", "expected"),
@@ -64,19 +59,6 @@ class _Script:
         ]
 
 
-class _LiveNotebook:
-    """Stands for `student` and `reference`. As in a real test, a call gets copies."""
-
-    def __init__(self, namespace: dict[str, Any]) -> None:
-        self._namespace = namespace
-
-    def __getattr__(self, name: str) -> Any:
-        value = self._namespace[name]
-        if not inspect.isfunction(value):
-            return value
-        return lambda *each, **named: value(*copy.deepcopy(each), **copy.deepcopy(named))
-
-
 def draft_function(
     name: str, examples: list[Example], namespace: dict[str, Any], code: str, is_approximate: bool
 ) -> DraftTest:
@@ -97,13 +79,15 @@ def draft_function(
     started = time.process_time()
     steps, draws = _steps(name, examples[0], variables, namespace, code, is_approximate)
     seconds = time.process_time() - started
-    trials = _SCALAR_TRIALS if is_scalar and seconds < 0.05 else _TRIALS
-    script = _Script(variables, rows, steps, -(-trials // len(rows)))
+    count = _SCALAR_TRIALS if is_scalar and seconds < 0.05 else _TRIALS
+    script = _Script(variables, rows, steps, -(-count // len(rows)))
     if draws or seconds > 0.5:
         script = replace(script, examples=rows[:1], repeats=1)
 
     def run(varied: list[str], seed: int) -> list[Any]:
-        return _run(script.body(varied), seed, namespace, writer.files, 5 + 100 * seconds)
+        return trials.run_body(
+            script.body(varied), seed, namespace, writer.files, 5 + 100 * seconds
+        )
 
     try:
         original = run([], 0)
@@ -113,9 +97,9 @@ def draft_function(
         raise CannotDraft(f"fails if it is called here as it is later ({error!r})") from None
     varied: list[str] = []
     for group in _groups(variables, values[0], _source(namespace[name])):
-        if _can_take(partial(run, varied + group), original):
+        if trials.is_sound(partial(run, varied + group), original):
             varied += group
-    is_weak = bool(variables) and not draws and (not varied or _is_constant(run(varied, 0)))
+    is_weak = bool(variables) and not draws and (not varied or trials.is_constant(run(varied, 0)))
     return DraftTest(
         name,
         f"`{name}` is right on inputs like the notebook's.",
@@ -166,10 +150,13 @@ def _steps(
     is_approximate: bool,
 ) -> tuple[list[str], bool]:
     """Write the calls and comparisons, by trying each call. Also say whether a plot is compared."""
-    scope = dict(zip(variables, _values(example), strict=True), student=_LiveNotebook(namespace))
+    scope = dict(
+        zip(variables, _values(example), strict=True), student=trials.LiveNotebook(namespace)
+    )
     steps: list[str] = []
     for call, (yours, ours) in zip(example, _call_texts(name, example, variables), strict=True):
-        plt.close("all")
+        FIGURES.close(0)
+        earlier = FIGURES.latest()
         try:
             result = eval(yours, scope)
         except Exception as error:
@@ -177,7 +164,7 @@ def _steps(
         is_made = not call.method and isinstance(namespace[name], type)
         is_itself = is_made or (call.method and result is scope["yours"])
         found = {} if is_itself else comparison.views(result, namespace)
-        if has_marks(plot_data(map(plt.figure, plt.get_fignums()))):
+        if not found and FIGURES.latest() != earlier and has_marks(latest_plot()):
             return [*steps, yours, ours, "assert_same_plot(student, reference)"], True
         if is_made:
             scope["yours"] = result
@@ -227,75 +214,6 @@ def _groups(variables: list[str], values: list[Any], source: str) -> list[list[s
         if not is_option and value is not None and not isinstance(value, bool):
             groups[value if is_length else row_count(value) or name].append(name)
     return list(groups.values())
-
-
-def _can_take(run: Callable[[int], list[Any]], original: list[Any]) -> bool:
-    """Whether the solution gives sound results, like its original ones, under many seeds."""
-    deadline = time.process_time() + _TRYING_SECONDS
-    for seed in range(_MAX_TRIES):
-        try:
-            results = run(seed)
-        except Exception:
-            return False
-        if _largest(results) > 1e6 * max(_largest(original), 1):
-            return False
-        if _oddities(results) - _oddities(original):
-            return False
-        if time.process_time() > deadline:
-            break
-    return True
-
-
-def _largest(results: list[Any]) -> float:
-    arrays = comparison.float_arrays(results)
-    return max((np.abs(each[np.isfinite(each)]).max(initial=0) for each in arrays), default=0)
-
-
-def _oddities(results: list[Any]) -> set[str]:
-    """Signs that an input was outside what the function is for."""
-    tables = [each for each in results if isinstance(each, np.ndarray | pd.Series | pd.DataFrame)]
-    signs = {
-        "none": any(each is None for each in results),
-        "empty": any(each.size == 0 for each in tables),
-        "not finite": not all(np.isfinite(a).all() for a in comparison.float_arrays(results)),
-    }
-    return {sign for sign, is_seen in signs.items() if is_seen}
-
-
-def _is_constant(results: list[Any]) -> bool:
-    return len(results) > 1 and all(is_identical(each, results[0]) for each in results)
-
-
-def _run(
-    body: list[str], seed: int, namespace: dict[str, Any], files: dict[str, bytes], seconds: float
-) -> list[Any]:
-    """Run a test's body on the live solution, and return the values that it compares."""
-    results = []
-
-    def compare(actual: object, expected: object, **options: Any) -> None:
-        results.append(expected)
-        assert_close(actual, expected, **options)
-
-    notebook = _LiveNotebook(namespace)
-    scope = {"student": notebook, "reference": notebook, "rng": np.random.default_rng(seed)}
-    scope |= {"np": np, "pd": pd, "vary": vary, "load": lambda name: pickle.loads(files[name])}
-    scope |= {"assert_close": compare, "assert_same_plot": lambda *_: plt.close("all")}
-    with _time_limit(seconds):
-        exec("\n".join(body), scope)
-    return results
-
-
-@contextlib.contextmanager
-def _time_limit(seconds: float) -> Iterator[None]:
-    def stop(*_: object) -> NoReturn:
-        raise TimeoutError
-
-    signal.signal(signal.SIGPROF, stop)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def _public_check(name: str, target: Any, first: Call) -> list[str]:

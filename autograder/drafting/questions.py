@@ -15,9 +15,8 @@ from autograder.drafting.probe import Observation, Run, probe
 from autograder.drafting.variables import SIMULATION_RUNS, NeedsMoreRuns, draft_plot, draft_variable
 from autograder.errors import UserError
 from autograder.grading.local import cores
+from autograder.judge.formats.pytest_marker import COLUMNS
 from autograder.notebook import Cell
-
-_RESERVED = "student", "total", "max", "status"  # columns of grades.csv
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ def _question(answer: Answer, runs: list[Run]) -> Question:
             tests.append(test := _draft(subject, answer, seen, _counts(runs[0])))
             notes += [f"{label} {test.caveat}"] if test.caveat else []
         except CannotDraft as reason:
-            notes.append(f"{label} {reason}")
+            notes.append(f"{label} is not tested: it {reason}")
     if not tests:
         notes = notes or ["it leaves no value and no plot to compare"]
         return Question("plot" if seen[0].plot else fallback, answer.cell, notes=notes)
@@ -123,7 +122,7 @@ def _draft(
 
 def _uniquely_named(questions: list[Question]) -> list[Question]:
     """Number the names that repeat, also in another case: each names a file."""
-    taken, named = set(_RESERVED), []
+    taken, named = set(COLUMNS), []
     for question in questions:
         options = (question.name, *(f"{question.name}_{n}" for n in range(2, len(taken) + 3)))
         name = next(each for each in options if each.casefold() not in taken)

@@ -153,3 +153,10 @@ def test_the_solutions_module_is_never_a_students(tmp_path, config):
     with kit.grader_of(found) as grade:
         assert grade(code, files={"work.py": TRIPLE.encode()}).score() == 1
         assert grade(code).score() == 0
+
+
+def test_a_test_that_imports_the_students_module_gets_theirs(tmp_path):
+    found = handout(tmp_path, "import work", {"work.py": STUB}, ">>> from work import triple\n>>> triple(2)\n6")  # fmt: skip
+    with kit.grader_of(found) as grade:
+        assert grade("import work", files={"work.py": TRIPLE.encode()}).score() == 1
+        assert grade("import work").score() == 0

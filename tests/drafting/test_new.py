@@ -31,7 +31,7 @@ QUESTIONS = {
         "means = sales.groupby('city').price.median()",
     ),
     "dear": (
-        '# BEGIN SOLUTION\nmask = sales.price > 5\ndear = sales[mask].sort_values("price")\n# END SOLUTION\ndear.to_csv("dear.csv")',
+        '### BEGIN SOLUTION\nmask = sales.price > 5\ndear = sales[mask].sort_values("price")\n### END SOLUTION\ndear.to_csv("dear.csv")',
         "dear = sales[::-1].query('price > 5').sort_values('price').reset_index(drop=True)",
         "dear = sales.query('price > 5')",
     ),
@@ -67,8 +67,8 @@ QUESTIONS = {
         "plt.scatter(sales.price, sales['size'])",
     ),
     "draw": (
-        "def draw(values):\n    plt.hist(values)  # SOLUTION\n\ndraw(sales.price)",
-        "def draw(v):\n    v.plot.hist(bins=7)\n    plt.show()",
+        "def draw(values):\n    plt.hist(values)  # SOLUTION\n    plt.show()\n\ndraw(sales.price)",
+        "def draw(v):\n    v.plot.hist(bins=7)",
         "def draw(v): plt.hist(v * 2)",
     ),
     "choice": ('choice = "C"  # SOLUTION', "choice = 'c'", "choice = 'A'"),
@@ -125,8 +125,8 @@ def test_what_cannot_be_drafted_is_named_and_left_to_be_marked(drafted):
     questions = Course.find(root).assignment("lab").master.questions
     manual = [name for name, settings in questions.items() if settings.get("manual")]
     assert manual == ["unused", "picked", "broken", "written"]
-    assert "`unused` is never called in the notebook" in said
-    assert "`picked` differs from run to run" in said
+    assert "`unused` is not tested: it is never called in the notebook" in said
+    assert "`picked` is not tested: it differs from run to run" in said
     assert "Its solution fails with ZeroDivisionError" in said
 
 

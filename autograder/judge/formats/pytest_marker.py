@@ -13,7 +13,7 @@ from autograder.course.config import Show
 from autograder.errors import UserError
 from autograder.results import TestSpec
 
-_COLUMNS = "student", "total", "max", "status"
+COLUMNS = "student", "total", "max", "status"  # of grades.csv, so no question can have these names
 _Names = Annotated[tuple[str, ...], BeforeValidator(lambda v: (v,) if isinstance(v, str) else v)]
 
 
@@ -73,7 +73,7 @@ def _marked(item: pytest.Item, mark: pytest.Mark, sharers: int) -> MarkedItem:
             f"{test_id(item)}: `{first['loc'][0]}` in its marker: {first['msg'].lower()}. "
             'Write it like @pytest.mark.question("name", points=2).'
         ) from None
-    if marker.name in _COLUMNS:
+    if marker.name in COLUMNS:
         raise UserError(f"{test_id(item)}: `{marker.name}` is a column of grades.csv. Rename it.")
     points = marker.points / sharers
     spec = TestSpec(test_id(item), marker.name, _title(item), points, is_extra=marker.extra_credit)

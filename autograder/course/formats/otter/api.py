@@ -16,6 +16,7 @@ from unittest import mock
 import yaml
 
 from autograder.course.formats.otter.master import document as read_document
+from autograder.course.formats.otter.solution_marks import has_marks
 from autograder.course.master import Master
 from autograder.errors import UserError
 from autograder.files import files_under, write_whole
@@ -76,7 +77,7 @@ def cases(master: Master, data: dict[str, bytes]) -> list[OtterCase]:
                 f"{master.path} sets `{key}`. {what} is not supported, and leaving it out could "
                 "change scores. Remove the setting, or grade this assignment with otter."
             )
-    tests = assign(master, master.path.stem, {}, {})[1] if master.tests is None else master.tests
+    tests = _extracted_tests(master) if master.tests is None else master.tests
     flat = []
     with _in_folder_with(data if tests else {}):
         for name, content in tests.items():
@@ -94,6 +95,13 @@ def cases(master: Master, data: dict[str, bytes]) -> list[OtterCase]:
     names = [*master.questions, *sorted(files, key=_natural_order)]
     order = {question: place for place, question in enumerate(dict.fromkeys(names))}
     return sorted(flat, key=lambda case: order[case.test.question])
+
+
+def _extracted_tests(master: Master) -> dict[str, bytes]:
+    """otter is given no marked code, since it refuses some of the marks that we read."""
+    assert master.solution
+    blanked = {cell.number: "..." for cell in master.solution.code if has_marks(cell.source)}
+    return assign(master, master.path.stem, blanked, {})[1]
 
 
 def _natural_order(name: str) -> list[str | int]:
