@@ -117,7 +117,10 @@ def test_right_answers_pass_however_they_are_written_and_wrong_ones_fail(drafted
 
     with kit.grader(drafted[0], "lab") as grade:
         assert kit.scores(grade(*work(1))) == dict.fromkeys(QUESTIONS, 1)
-        assert kit.scores(grade(*work(2))) == dict.fromkeys(QUESTIONS, 0)
+        wrong = grade(*work(2))
+    assert kit.scores(wrong) == dict.fromkeys(QUESTIONS, 0)
+    messages = [failure.message for failure in kit.failures(wrong)]
+    assert "The plot has no histogram of the right values." in messages
 
 
 def test_what_cannot_be_drafted_is_named_and_left_to_be_marked(drafted):

@@ -42,6 +42,8 @@ def explain(attempt: TestAttempt, *, with_expected: bool) -> Failure:
         failure = stopped(error, attempt.execution)
     elif origin_of(error):
         failure = _raised(attempt, record)
+    elif isinstance(error, Unmet):  # a function that draws a plot may well return None
+        failure = Failure(str(error))
     else:
         failure = Failure(_returned_none(record, _message(error, attempt, with_expected)))
     if isinstance(error, Mismatch):
@@ -109,8 +111,6 @@ def _message(error: BaseException, attempt: TestAttempt, with_expected: bool) ->
     match error:
         case Mismatch():
             return str(error) if with_expected else error.without_expected
-        case Unmet():
-            return str(error)
         case AssertionError() if not with_expected and _is_from_library(error):
             return _NOT_MET
         case AssertionError() if message := authors_message(error):
