@@ -50,7 +50,7 @@ def run(tools: Path, folder: Path, *commands: list[str], check: bool = True) -> 
 
 
 def autograder(folder: Path, *arguments: str) -> float:
-    return run(OURS, folder, ["autograder", *arguments])
+    return run(OURS, folder, ["python", "-m", "autograder", *arguments])
 
 
 @contextlib.contextmanager

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import bundled, classes, graders, similar, table, web
+from benchmarks import bundled, classes, graders, questions, real, similar, table, web
 from benchmarks.commands import CORES, Invalid
 from benchmarks.frames import frames
 
@@ -27,12 +27,14 @@ _TARGETS = {
     "large": classes.large,
     "similar": similar.similar,
     "frames": frames,
+    "questions": questions.many,
+    "threads": questions.threads,
 }
 _ROWS = [*_TARGETS, "bundled"]
 
 
 def main() -> None:
-    rows, sizes = _arguments()
+    rows, notebooks, sizes = _arguments()
     started, failures = time.monotonic(), list[str]()
 
     @contextlib.contextmanager
@@ -43,6 +45,8 @@ def main() -> None:
             failures.append(f"The row `{row}` has no figure. {error}")
 
     print(_hardware())
+    if notebooks:
+        failures += real.print_table(notebooks, sizes)
     if targets := [row for row in rows if row in _TARGETS]:
         table.print_headings(table.HEADINGS)
     for row in targets:
@@ -56,7 +60,7 @@ def main() -> None:
     sys.exit("\n".join(failures) or None)
 
 
-def _arguments() -> tuple[list[str], table.Sizes]:
+def _arguments() -> tuple[list[str], list[Path], table.Sizes]:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(_ROWS)}")
     parser.add_argument(
@@ -69,12 +73,25 @@ def _arguments() -> tuple[list[str], table.Sizes]:
     parser.add_argument(
         "--scale", type=float, default=1, help="multiply the sizes, as by 0.02 for a quick trial"
     )
+    parser.add_argument(
+        "--real",
+        type=Path,
+        nargs="+",
+        default=[],
+        metavar="NOTEBOOK",
+        help="solved notebooks that hold their otter tests; then only the rows named are added",
+    )
     options = parser.parse_args()
     if unknown := [row for row in options.rows if row not in _ROWS]:
         parser.error(f"`{unknown[0]}` is not a row. Choose from {', '.join(_ROWS)}.")
     if options.sample < 2:
         parser.error("--sample must be at least 2, to tell a peer's start-up from the rest.")
-    return options.rows or _ROWS, table.Sizes(options.scale, options.sample)
+    rows = options.rows or ([] if options.real else _ROWS)
+    return (
+        rows,
+        [path.resolve() for path in options.real],
+        table.Sizes(options.scale, options.sample),
+    )
 
 
 def _hardware() -> str:

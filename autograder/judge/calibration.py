@@ -48,6 +48,10 @@ class _SolutionFails(UserError):
     pass
 
 
+class _Disturbed(Exception):
+    """The solution failed a test in a state that other questions' tests had used."""
+
+
 def calibrate(sandbox: Sandbox, files: CourseFiles, questions: Questions) -> Calibration:
     if not files.assignment.master.solution:
         return _without_solution(sandbox, files, questions)
@@ -92,9 +96,24 @@ def _is_named(file: str, text: str) -> bool:
 def _on_solution(
     sandbox: Sandbox, files: CourseFiles, questions: Questions, secrets: frozenset[str]
 ) -> Calibration:
+    try:
+        return _measure(sandbox, files, questions, secrets, in_passing=True)
+    except _Disturbed:
+        return _measure(sandbox, files, questions, secrets, in_passing=False)
+
+
+def _measure(
+    sandbox: Sandbox,
+    files: CourseFiles,
+    questions: Questions,
+    secrets: frozenset[str],
+    *,
+    in_passing: bool,
+) -> Calibration:
     unknown = {id: replace(plan, reads=None) for id, plan in first_plans(questions).items()}
     calibration = Calibration(Budget.ample(), unknown, secrets)
-    runner = replace(calibration.runner(sandbox, files, questions), is_calibrating=True)
+    runner = calibration.runner(sandbox, files, questions)
+    runner = replace(runner, is_calibrating=True, tests_in_passing=in_passing)
     plans, seconds, imported = {}, {}, dict[str, None]()
     failures: list[str] = []
     with contextlib.closing(runner.reference), _start_solution(runner, questions) as states:
@@ -141,6 +160,8 @@ def _find_plan(
         attempt = runner.attempt_as(test, plan, states)
         if attempt.passed:
             return _with_fewest_files(runner, test, plan, states), attempt
+        if states.start_afresh(test.spec.question):
+            raise _Disturbed
         if not (why := test.refusal(attempt)):
             return None
     raise _SolutionFails(f"The reference fails {test.spec.id}, so nobody was graded.\n{why}")

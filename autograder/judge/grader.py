@@ -18,6 +18,7 @@ from autograder.judge.calibration import Calibration, Questions
 from autograder.judge.execution.connection import Substitutes
 from autograder.judge.execution.notebook import NotebookExecution
 from autograder.judge.execution.spec import CourseFiles
+from autograder.judge.execution.states import QuestionStates
 from autograder.judge.execution.substitutes import substitutes
 from autograder.judge.feedback import disclosure
 from autograder.judge.feedback.hints import Hints
@@ -69,7 +70,7 @@ class Grader:
         # A public case that earns nothing is not calibrated, since it is run only as a check.
         public = {test.spec.id: test.plans()[0] for own in suite.public.values() for test in own}
         runner = calibration.runner(sandbox, suite.files, self._questions)
-        self._runner = replace(runner, plans=public | plans)
+        self._runner = replace(runner, plans=public | plans, preloads=True)
         self._prerequisites = functools.cache(
             lambda name: prerequisites(assignment.master, name, builds_on(suite.questions[name]))
         )
@@ -188,15 +189,25 @@ def _attempt_all(
     given: Substitutes | None = None,
 ) -> tuple[NotebookExecution, Attempts]:
     attempts: Attempts = {}
+    runner = replace(runner, tests_in_passing=True)
     with runner.start(request.submission, questions, given) as states:
         for question, tests in questions.items():
-            own = {test: runner.attempt(test, states, request.variant) for test in tests}
-            _count_prints(own, runner)
+            own = _attempt_question(runner, tests, states, request.variant)
+            if not all(each.passed for each in own.values()) and states.start_afresh(question):
+                own = _attempt_question(runner, tests, states, request.variant)
             attempts |= own
-            for test in tests:
-                test.finish()
             states.finish(question)
     return states.execution, attempts
+
+
+def _attempt_question(
+    runner: TestRunner, tests: Sequence[Test], states: QuestionStates, variant: int
+) -> Attempts:
+    attempts = {test: runner.attempt(test, states, variant) for test in tests}
+    _count_prints(attempts, runner)
+    for test in tests:
+        test.finish()
+    return attempts
 
 
 def _count_prints(attempts: Attempts, runner: TestRunner) -> None:

@@ -18,6 +18,7 @@ from autograder.judge.job import Purpose
 from autograder.judge.objects.clients import Target
 from autograder.judge.reference import Reference
 from autograder.sandbox.client import Sandbox
+from autograder.sandbox.preload import slow_imports
 from autograder.submissions.selection import Submission
 
 # Added to a variant to get the next to try, if the solution itself fails on its inputs.
@@ -35,6 +36,8 @@ class TestRunner:
     secrets: frozenset[str] = frozenset()  # the withheld files that a notebook's cells get
     purpose: Purpose = "grade"
     is_calibrating: bool = False
+    preloads: bool = False  # whether a notebook's slow imports are made before it is forked
+    tests_in_passing: bool = False  # only for a caller that will `start_afresh` after a failure
     _solution_attempts: dict[str, TestAttempt] = field(default_factory=dict)
 
     def start(
@@ -54,7 +57,12 @@ class TestRunner:
             # Snapshots are read in the ended notebook, which may have outgrown a test's own limit.
             reads={} if own_limits else dict(self._reads(tests)),
             substitutes=substitutes,
+            in_passing=self._in_passing(tests) if self.tests_in_passing else frozenset(),
         )
+        if self.preloads:
+            modules = (code for name, code in spec.files.items() if name.endswith(".py"))
+            sources = [*spec.notebook.sources, *(code.decode(errors="replace") for code in modules)]
+            spec = replace(spec, libraries=slow_imports(sources))
         # The solution's values are secrets, and its functions can read the withheld files.
         if substitutes and (substitutes.values or self.files.withheld):
             spec = replace(spec, has_secret_files=True)
@@ -167,6 +175,10 @@ class TestRunner:
         attempt.uses_withheld_files |= bool(files)
         attempt.student.is_open = attempt.reference.is_open = False
         return attempt
+
+    def _in_passing(self, tests: Mapping[str, Sequence[Test]]) -> set[str]:
+        """The questions whose tests leave no withheld file behind for later cells to read."""
+        return {q for q, own in tests.items() if not any(self.plans[t.spec.id].files for t in own)}
 
     def _reads(self, tests: Mapping[str, Sequence[Test]]) -> Iterator[tuple[str, frozenset[str]]]:
         """The questions whose tests only look at variables, each with those variables."""

@@ -12,6 +12,9 @@
      +- copy (confined)                 sleeps until the notebook has ended, answers that
                                         question's tests, and is thrown away
 
+A notebook that imports slow libraries which the warm parent lacks is forked from a library parent:
+a fork of the warm parent that has imported just those, and is as free of secrets. See `preload`.
+
 Tests that only look at plain data get a snapshot of it instead of a fork: see `judge.execution`.
 
 Each process has a socket of its own to the judge. Requests go down it as pickles. Replies come up

@@ -14,6 +14,7 @@ from autograder.sandbox import forkserver
 Fallback = Literal["refuse", "other user", "unconfined"]  # on a machine that cannot confine
 
 SHARED = "shared"  # the one folder in `root` that every notebook can read
+_MAX_LIBRARY_PARENTS = 3  # for each of the judge's workers
 _PASSED_ON = (
     *("HOME", "LD_LIBRARY_PATH", "MPLCONFIGDIR", "PYTHONPATH", "PYTHONUSERBASE", "TMPDIR"),
     *("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "XDG_CACHE_HOME"),
@@ -44,7 +45,30 @@ class Sandbox:
         self._parent = forkserver.ForkServer(
             "autograder.sandbox.parent", environment | ONE_THREAD | _SETTINGS
         )
-        self.fork = self._parent.fork
+        self._library_parents: dict[tuple[str, ...], forkserver.Child] = {}  # latest last
+        self._needs_no_parent: set[tuple[str, ...]] = {()}
+
+    def fork(self, libraries: tuple[str, ...] = ()) -> forkserver.Child:
+        """Start a process that has imported these libraries too, unless they start threads."""
+        if libraries in self._needs_no_parent:
+            return self._parent.fork()
+        parent = self._library_parents.pop(libraries, None) or self._start_parent(libraries)
+        if not parent:
+            self._needs_no_parent.add(libraries)
+            return self._parent.fork()
+        self._library_parents[libraries] = parent
+        if len(self._library_parents) > _MAX_LIBRARY_PARENTS:
+            self._library_parents.pop(next(iter(self._library_parents))).finish()
+        return forkserver.Child(parent.channel)
+
+    def _start_parent(self, libraries: tuple[str, ...]) -> forkserver.Child | None:
+        parent = self._parent.fork()
+        with contextlib.suppress(*forkserver.GONE):
+            forkserver.send(parent.channel, list(libraries))
+            if forkserver.receive_trusted(parent.channel):
+                return parent
+        parent.finish()
+        return None
 
     def close(self) -> None:
         self._parent.close()

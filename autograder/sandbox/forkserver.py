@@ -68,6 +68,13 @@ class Child:
         self.channel.close()
         self._liveness_socket.close()
 
+    def finish(self) -> None:
+        """Close it once it has ended by itself, as a server does when its channel is shut."""
+        with contextlib.suppress(OSError):
+            self.channel.shutdown(socket.SHUT_WR)
+            self.channel.recv(1)
+        self.close()
+
 
 class ForkServer:
     """Starts `python -m module`, whose standard input is the other end of `control`."""

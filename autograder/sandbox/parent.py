@@ -11,6 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import psutil
+
 from autograder.errors import CannotConfine
 from autograder.files import remove_tree
 from autograder.sandbox import address_space, forkserver
@@ -85,8 +87,30 @@ def _prepare_confinement(secrets: list[Path], root: Path) -> Confine:
     return confine
 
 
+def _become_library_parent(
+    libraries: list[str], notebook: Callable[[socket.socket], None], control: socket.socket
+) -> None:
+    """Import more, and fork notebooks from here. Decline if that adds nothing, or a thread."""
+    # The warm parent kills this group without warning. The server needs to outlive that, to kill
+    # the groups of its own notebooks, and it ends when `control` closes.
+    if server := os.fork():
+        os.waitpid(server, 0)
+        return
+    os.setpgid(0, 0)
+    missing = [name for name in libraries if name not in sys.modules]
+    if missing:
+        _warm(missing)
+    is_useful = not sys.modules.keys().isdisjoint(missing) and psutil.Process().num_threads() == 1
+    forkserver.send(control, is_useful)
+    forkserver.serve(control, notebook)
+
+
 def _become_notebook(server: "Server", confine: Confine | None, channel: socket.socket) -> None:
-    scratch, folder, limits = forkserver.receive_trusted(channel)
+    request = forkserver.receive_trusted(channel)
+    if isinstance(request, list):
+        _become_library_parent(request, partial(_become_notebook, server, confine), channel)
+        return
+    scratch, folder, limits = request
     os.chdir(folder)
     limits.apply()
     listeners = [each for each in [confine(scratch) if confine else None] if each is not None]

@@ -35,7 +35,12 @@ class Died(Exception):
 
 class Process:
     def __init__(
-        self, sandbox: Sandbox, files: Mapping[str, bytes], limits: Limits, copies: int
+        self,
+        sandbox: Sandbox,
+        files: Mapping[str, bytes],
+        limits: Limits,
+        copies: int,
+        libraries: tuple[str, ...] = (),
     ) -> None:
         """`files` are named from the notebook's folder, and may go up one level."""
         self.limits = limits
@@ -48,7 +53,7 @@ class Process:
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_bytes(content)
 
-            child = stack.enter_context(contextlib.closing(sandbox.fork()))
+            child = stack.enter_context(contextlib.closing(sandbox.fork(libraries)))
             self.channel = child.channel
             with contextlib.suppress(*forkserver.GONE):
                 forkserver.send(self.channel, (self._scratch, folder, limits))

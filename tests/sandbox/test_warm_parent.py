@@ -1,5 +1,6 @@
 """The warm parent imports what the assignment needs, and nothing on a submission's word."""
 
+import psutil
 import pytest
 
 import kit
@@ -55,3 +56,53 @@ def test_for_a_zip_it_goes_by_requirements_and_support_files(tmp_path, monkeypat
     monkeypatch.chdir(path.parent)
     with kit.grader_of(locate(str(path))) as grade:
         assert messages(grade(REPORT)) == ["ValueError: ['by_a_helper', 'listed']"]
+
+
+@pytest.fixture
+def slow_libraries(tmp_path):
+    """Stand in for libraries on the list. Each notes the process that imported it."""
+    for name in "altair", "babypandas", "geopandas", "nltk":
+        kit.write(tmp_path / f"libraries/{name}.py", "import os\npid, uses = os.getpid(), []")
+    threaded = LIBRARIES["threaded/__init__.py"]
+    kit.write(
+        tmp_path / "libraries/sympy.py", f"{threaded}\nimport os\npid, uses = os.getpid(), []"
+    )
+
+
+def test_a_slow_import_is_made_once_and_only_for_notebooks_that_name_it(tmp_path, slow_libraries):
+    def importer(name):
+        code = f"import os, {name} as m\nm.uses.append(1)\nraise ValueError(m.pid, os.getpid(), m.uses)"
+        pid, own, uses = eval(messages(grade(code))[0].removeprefix("ValueError: "))
+        assert uses == [1]
+        return "itself" if pid == own else pid
+
+    with kit.grader(kit.make_course(tmp_path / "course")) as grade:
+        first = importer("altair")
+        assert importer("altair") == first != "itself"
+        assert messages(grade("raise ValueError('altair' in __import__('sys').modules)")) == [
+            "ValueError: False"
+        ]
+        assert importer("sympy") == "itself"  # it starts a thread
+        later = [importer(name) for name in ("babypandas", "geopandas", "nltk")]
+        kit.eventually(lambda: not psutil.pid_exists(first))
+        assert importer("altair") not in (first, "itself")
+    kit.eventually(lambda: not any(map(is_running, later)))
+
+
+def test_a_notebook_with_slow_imports_ends_with_the_grader(tmp_path, slow_libraries, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(scratch := tmp_path / "scratch"))
+    scratch.mkdir()
+    course = kit.make_course(tmp_path / "course", limits="{seconds: 20}")
+    waits = "import altair, time\nopen('started', 'w').close()\ntime.sleep(50)"
+    path = kit.write(tmp_path / "ana.ipynb", kit.ipynb(kit.DOUBLE, kit.ANSWER, waits))
+    with kit.start("grade", "hw", path, cwd=course) as command:
+        kit.eventually(lambda: any(scratch.glob("*/*/notebook/started")))
+        command.kill()
+        kit.eventually(lambda: not kit.processes_in(scratch), seconds=20)
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

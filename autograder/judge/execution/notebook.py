@@ -66,6 +66,7 @@ class NotebookExecution:
         self._positions: dict[str, int] = {}
         self._problems: dict[int, Problem] = {}  # by step
         self._fatal: set[int] = set()
+        self._abandoned_before: dict[int, int | None] = {}  # by step: the last cell to have failed
         self._at = 0  # the step that is running
         self._is_rerun = False  # whether the notebook has once been run to its end
         self._processes: list[Process] = []
@@ -103,9 +104,10 @@ class NotebookExecution:
     def run(self, observer: Observer | None = None, stop: int | None = None) -> Connection:
         """Run `stop` steps, or all of them, in a new process."""
         while True:
-            process = Process(self._sandbox, self.spec.files, self.spec.limits, self._copies)
+            spec = self.spec
+            process = Process(self._sandbox, spec.files, spec.limits, self._copies, spec.libraries)
             self._processes.append(process)
-            connection = Connection(process, process.channel, self.spec.substitutes)
+            connection = Connection(process, process.channel, spec.substitutes)
             self._load(connection)
             self._at = 0
             try:
@@ -118,6 +120,10 @@ class NotebookExecution:
                 self.seconds += 0 if self._is_rerun else process.monitor.seconds
         self._is_rerun = True
         return connection
+
+    def resume(self, connection: Connection, start: int, stop: int) -> None:
+        """Run more steps in a process that was stopped at `start`. It may raise `Died`."""
+        self._run_steps(connection, None, stop, start)
 
     def _load(self, connection: Connection) -> None:
         spec = self.spec
@@ -156,12 +162,13 @@ class NotebookExecution:
                     self._positions[question] = before
 
     def _run_steps(
-        self, connection: Connection, observer: Observer | None, stop: int | None
+        self, connection: Connection, observer: Observer | None, stop: int | None, start: int = 0
     ) -> None:
         if observer:
             observer.started()
-        cell = abandoned = None
-        for index, step in enumerate(self._steps[:stop]):
+        cell = None
+        abandoned = self._abandoned_before.get(start)
+        for index, step in enumerate(self._steps[start:stop], start):
             if step.cell != cell:
                 cell = step.cell
                 connection.process.allow(self.spec.limits.seconds)
@@ -173,6 +180,7 @@ class NotebookExecution:
                 raised = self._run_step(connection, index, only_definitions=cell == abandoned)
                 if raised and raised.ends_cell and cell not in self._ran_cleanly:
                     abandoned = cell
+            self._abandoned_before[index + 1] = abandoned
             for question in step.checks:
                 if observer and self.position(question) == index + 1 < self.end:
                     observer.reached(question, connection)

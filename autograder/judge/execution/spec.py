@@ -28,6 +28,8 @@ class ExecutionSpec:
     draws: bool = False  # whether its figures are wanted
     reads: Mapping[str, Set[str]] = field(default_factory=dict)  # by question, if tests only read
     substitutes: Substitutes | None = None
+    libraries: tuple[str, ...] = ()  # that are imported before its process is forked
+    in_passing: Set[str] = frozenset()  # the questions that may be tested as the notebook runs
 
 
 class CourseFiles:

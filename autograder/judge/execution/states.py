@@ -1,11 +1,13 @@
 """Provides a notebook's state at each question, in a copy that the question's tests may spoil.
 
-There are three ways to it, and the cheapest that is faithful is taken:
+There are four ways to it, and the cheapest that is faithful is taken:
 
 1. A snapshot, if the tests only look at plain data. The data is set aside as the notebook passes
    the question. When it has ended, one process, the reader, answers from each snapshot in turn.
 2. A fork, made as the notebook passes the question, which sleeps until the notebook has ended.
-3. A new run up to the question, if the notebook had threads or a file has changed since.
+3. A second run that pauses at each question in turn, if the notebook has threads, which a fork
+   would lack. Earlier tests may have disturbed that state, so only a pass counts there.
+4. A new run up to the question, after a failure in the second run, or if a file has changed.
 """
 
 import contextlib
@@ -31,6 +33,9 @@ class QuestionStates:
         self._reader: Connection | None = None
         self._files_at_end: Files = {}
         self._is_spent = False  # whether tests have been let into the original process
+        self._has_threads = False
+        self._paused: tuple[Connection, int] | None = None  # the second run, and its position
+        self._disturbed: set[str] = set()  # the questions that got it after another's tests
         try:
             self._original = self.execution.run(self)
         except BaseException:
@@ -45,17 +50,22 @@ class QuestionStates:
         position = self.execution.end if at_end else self.execution.position(question)
         key = question, position
         if key not in self._copies or self._copies[key].process.closed:
-            self._copies[key] = self._kept(*key) or self.execution.run(stop=position)
+            self._copies[key] = self._kept(*key) or self._run_to(*key)
         return self._copies[key]
 
     def finish(self, question: str) -> None:
         """Throw away a question's copies."""
         self._waiting.remove(question)
-        for key in [key for key in self._copies if key[0] == question]:
-            if (connection := self._copies.pop(key)) is not self._reader:
-                connection.channel.close()
-                if connection.channel is connection.process.channel:
-                    connection.process.close()
+        self._close_copies(question)
+
+    def start_afresh(self, question: str) -> bool:
+        """If other tests may have disturbed the question's state, drop it and return True."""
+        if question not in self._disturbed:
+            return False
+        self._disturbed.remove(question)
+        self._end_paused_run()
+        self._close_copies(question)
+        return True
 
     def drop_snapshot(self, question: str, missed: set[str]) -> bool:
         """Stop using the question's snapshot if it lacks a name that a test has looked for."""
@@ -83,15 +93,19 @@ class QuestionStates:
 
     def reached(self, question: str, connection: Connection) -> None:
         if self._may_fork and question in self._waiting:
-            is_kept = self._take_snapshot(question, connection)
-            if not is_kept and (fork := _fork(connection)):
+            if self._take_snapshot(question, connection):
+                return
+            if fork := _fork(connection):
                 self._forks[question] = fork, connection.process.files()
+            else:
+                self._has_threads = True
 
     def ended(self, connection: Connection) -> None:
         for question in self._waiting:
             if self._may_fork and self.execution.position(question) == self.execution.end:
                 self._take_snapshot(question, connection)
         self._files_at_end = connection.process.files()
+        self._has_threads |= connection.process.has_threads()
 
     def takes_blame(self, process: Process) -> bool:
         """Forks and snapshots hold memory that the notebook has freed, so stop making them."""
@@ -100,6 +114,34 @@ class QuestionStates:
             return False
         self._may_fork = False
         return True
+
+    def _close_copies(self, question: str) -> None:
+        shared = self._reader, self._paused and self._paused[0]
+        for key in [key for key in self._copies if key[0] == question]:
+            if (connection := self._copies.pop(key)) not in shared:
+                connection.channel.close()
+                if connection.channel is connection.process.channel:
+                    connection.process.close()
+
+    def _run_to(self, question: str, position: int) -> Connection:
+        is_usual = position == self.execution.position(question)
+        if not (self._has_threads and is_usual and question in self.execution.spec.in_passing):
+            return self.execution.run(stop=position)
+        if self._paused and self._paused[1] <= position and not self._paused[0].process.closed:
+            connection, start = self._paused
+            with contextlib.suppress(Died):
+                self.execution.resume(connection, start, position)
+                self._paused = connection, position
+                self._disturbed.add(question)
+                return connection
+        self._end_paused_run()
+        self._paused = self.execution.run(stop=position), position
+        return self._paused[0]
+
+    def _end_paused_run(self) -> None:
+        if self._paused:
+            self._paused[0].process.close()
+            self._paused = None
 
     def _take_snapshot(self, question: str, connection: Connection) -> bool:
         names = self._reads.get(question)

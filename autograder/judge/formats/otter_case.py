@@ -33,6 +33,7 @@ from autograder.results import Failure, Problem, printable
 from autograder.sandbox.runtime import doctests
 
 _FALSE = "The test's condition was false."
+_TABLE_ATTRIBUTES = {"column", "labels", "num_columns", "num_rows"}  # of `datascience.Table`
 _BY_SOLUTION = "passes the solution only there"
 
 
@@ -206,10 +207,12 @@ class OtterCase(Test):
 
     def _import_libraries(self) -> None:
         """Once for the class, and before any proxy has to be told which classes there are."""
-        for path, home in self._placement.homes.items():
-            if home is Home.JUDGE:
-                with contextlib.suppress(ImportError, AttributeError, ValueError):
-                    pkgutil.resolve_name(path.removesuffix(".*"))
+        paths = [path for path, home in self._placement.homes.items() if home is Home.JUDGE]
+        if self._source.attributes & _TABLE_ATTRIBUTES:  # a copy of the table will need it
+            paths.append("datascience")
+        for path in paths:
+            with contextlib.suppress(ImportError, AttributeError, ValueError):
+                pkgutil.resolve_name(path.removesuffix(".*"))
 
 
 def doubts(cases: list[OtterCase], notebook: Notebook) -> Iterator[Problem]:

@@ -12,11 +12,14 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import psutil
+
 from autograder.sandbox.forkserver import kill_group
 from autograder.sandbox.isolation import group
 from autograder.sandbox.limits import MAX_TASKS, MEGABYTE, WAITING_FACTOR, WALL_FACTOR, Limits
 
 _TICK = 0.1
+_PAUSE_FACTOR = 5  # a measurement that takes long, as of hundreds of forks, is made less often
 _WARM_MEMORY = 512 * MEGABYTE  # room for the libraries, which are not the student's doing
 
 
@@ -43,6 +46,27 @@ class Quota:
         return None
 
 
+class _MemoryBound:
+    """The memory that a group uses, which is slow to measure if it has many processes.
+
+    Between measurements it is taken to have grown by all that the whole machine has lost.
+    """
+
+    def __init__(self, leader: int) -> None:
+        self._leader = leader
+        self._at_most, self._available, self._due = 0, 0, 0.0
+
+    def exceeds(self, limit: int) -> bool:
+        available = psutil.virtual_memory().available
+        self._at_most += max(0, self._available - available)
+        self._available = available
+        if self._at_most > limit or time.monotonic() >= self._due:
+            started = time.thread_time()
+            self._at_most = group.exact_memory(self._leader)
+            self._due = time.monotonic() + _PAUSE_FACTOR * (time.thread_time() - started)
+        return self._at_most > limit
+
+
 class ResourceMonitor(threading.Thread):
     def __init__(
         self, leader: int, listener: int | None, scratch: Path, limits: Limits, copies: int
@@ -58,6 +82,7 @@ class ResourceMonitor(threading.Thread):
         self._scratch, self._limits = scratch, limits
         self._given, self._free = group.folder_size(scratch), shutil.disk_usage(scratch).free
         self._last = group.Usage()
+        self._memory_bound = _MemoryBound(leader)
         self._charged: Quota | None = None
         self._woken, self._wake = os.pipe()
 
@@ -95,10 +120,12 @@ class ResourceMonitor(threading.Thread):
                 if not supervisor.answer():
                     return f"started more than {MAX_TASKS} processes and threads"
             if time.monotonic() >= due:
+                started = time.thread_time()
                 usage = group.usage(self._leader)
+                pause = max(_TICK, _PAUSE_FACTOR * (time.thread_time() - started))
                 if breach := self._time(usage) or self._memory(usage) or self._disk(usage):
                     return breach
-                due = time.monotonic() + _TICK
+                due = time.monotonic() + pause
 
     def _time(self, usage: group.Usage) -> str | None:
         cpu, self._last = max(0, usage.cpu - self._last.cpu), usage
@@ -114,7 +141,7 @@ class ResourceMonitor(threading.Thread):
     def _memory(self, usage: group.Usage) -> str | None:
         self.peak_memory = max(self.peak_memory, usage.largest)
         limit = self.quota.memory * MEGABYTE + _WARM_MEMORY
-        if usage.memory > limit and group.exact_memory(self._leader) > limit:
+        if usage.memory > limit and self._memory_bound.exceeds(limit):
             return self.quota.out_of_memory
         return None
 
