@@ -15,7 +15,7 @@ import psutil
 
 from autograder.errors import CannotConfine
 from autograder.files import remove_tree
-from autograder.sandbox import address_space, forkserver
+from autograder.sandbox import forkserver, huge_pages
 from autograder.sandbox.client import SHARED
 from autograder.sandbox.isolation import paths
 from autograder.sandbox.isolation.other_user import become_other_user
@@ -34,7 +34,7 @@ _CANNOT_CONFINE = (
 
 def main() -> None:
     gc.disable()  # collecting takes a fifth of the time, and leaves holes that forks must copy
-    address_space.reserve_arenas()
+    huge_pages.reserve_arenas()
     from autograder.sandbox.runtime.server import Server
 
     control = forkserver.take_control()
@@ -67,7 +67,7 @@ def _warm(libraries: list[str]) -> None:
     warm_up.libraries(libraries)
     warm_up.own_paths()
     gc.freeze()  # or each fork's first collection would copy every page
-    address_space.compact()
+    huge_pages.collapse()
 
 
 def _prepare_confinement(secrets: list[Path], root: Path) -> Confine:
