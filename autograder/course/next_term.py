@@ -1,5 +1,7 @@
 """What of a course's grading.yml carries over to its next term."""
 
+import re
+
 import yaml
 
 _ABOUT_STUDENTS = "extensions", "matches"
@@ -13,7 +15,7 @@ def for_new_term(settings: str, seed: int) -> str:
             edits.add((key.end_mark.index, _end(value), str(seed)))
         for _, own in _entries(value) if key.value == "assignments" else ():
             named = ((k, v) for k, v in _entries(own) if k.value in _ABOUT_STUDENTS)
-            edits |= {(k.end_mark.index, _end(v), "{}") for k, v in named}
+            edits |= {(k.end_mark.index, _end_with_comment(settings, k, v), "{}") for k, v in named}
     for start, end, new in sorted(edits, reverse=True):
         settings = f"{settings[:start]}: {new}{settings[end:]}"
     return settings
@@ -21,6 +23,15 @@ def for_new_term(settings: str, seed: int) -> str:
 
 def _entries(node: yaml.Node | None) -> list[tuple[yaml.Node, yaml.Node]]:
     return node.value if isinstance(node, yaml.MappingNode) else []
+
+
+def _end_with_comment(text: str, key: yaml.Node, value: yaml.Node) -> int:
+    """The value of an alias is elsewhere, and a comment may be about a student."""
+    is_alias = value.start_mark.index < key.start_mark.index
+    pattern = re.compile(r"( *: *\*[\w-]+)?( +#.*)?" if is_alias else r"( +#.*)?")
+    found = pattern.match(text, key.end_mark.index if is_alias else _end(value))
+    assert found
+    return found.end()
 
 
 def _end(node: yaml.Node) -> int:

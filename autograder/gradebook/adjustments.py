@@ -28,6 +28,7 @@ class Mark:
     sheet_revision: str = ""  # of its row there
     items: tuple[int, ...] = ()  # of the rubric
     start: float = 0  # what those are added to
+    is_start_typed: bool = False  # or else it follows the items' signs
     reasons: tuple[tuple[float, str], ...] = ()  # in a grade, the items as they now stand
     kind: Literal["mark"] = "mark"
 

@@ -56,7 +56,8 @@ class ClassGrades:
         return self._by_person.get(person.id)
 
     def is_excused(self, person: Person) -> bool:
-        return any(each.id in self.excused for each in person.identities)
+        grade = self.of(person)  # which may be a team's
+        return grade.is_excused if grade else any(i.id in self.excused for i in person.identities)
 
     def is_pending(self, person: Person) -> bool:
         return any(each.id in self.pending for each in person.identities)

@@ -75,6 +75,7 @@ class Deriver:
             lateness=work.deadline.lateness(source.time, may_be_late=may_be_late),
             submitted=work.deadline.shown(source.time) if source.time else "",
             known_until=newest,
+            is_excused=work.is_excused,
             scheme=version.scheme if version else NO_TESTS,
             result=self.result(submission.result) if submission.result else None,
         )
@@ -84,7 +85,9 @@ class Deriver:
         if not isinstance(score, Mark) or not score.items:
             return score
         items = rubrics.ticked(score.items, self.rubric)
-        points = rubrics.total(score.start, items, score.out_of)
+        is_fixed = score.is_start_typed or not items
+        start = score.start if is_fixed else rubrics.default_start(items, score.out_of)
+        points = rubrics.total(start, items, score.out_of)
         return replace(score, points=points, reasons=tuple((i.points, i.text) for i in items))
 
     def _warnings(self, work: StudentWork, grade: Grade) -> list[AttemptWarning]:
@@ -150,9 +153,9 @@ def maximum_for(score: Score, scheme: PointScheme) -> float | None:
     return next((each.points for each in scheme.manual if each.question == score.question), None)
 
 
-def _merit(grade: Grade) -> tuple[bool, float]:
+def _merit(grade: Grade) -> tuple[bool, float, int]:
     could_be_anything = not grade.result or grade.result.status is Status.GRADER_ERROR
-    return could_be_anything, -1 if grade.total is None else grade.total
+    return could_be_anything, -1 if grade.total is None else grade.total, -grade.days_charged
 
 
 def _matters(stale: StaleAdjustment, grade: Grade) -> bool:

@@ -79,6 +79,7 @@ class GradeRecord:
     stale: tuple[StaleAdjustment, ...] = ()
     warnings: tuple[AttemptWarning, ...] = ()
     is_reviewed: bool = False  # whether staff have looked at what was flagged
+    is_excused: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,7 +119,7 @@ class Grade(GradeRecord):
     def days_charged(self) -> int:
         """The days late that cost points or slip days."""
         is_charged = (self.lateness.percent or self.lateness.slip_days) and not self.set_total
-        return self.lateness.days if is_charged else 0
+        return self.lateness.days if is_charged and not self.is_excused else 0
 
     @property
     def overruled(self) -> "Grade":

@@ -49,16 +49,18 @@ class AttemptReader:
             return BLANK
         if not cells:
             return selection.digest(self.files(submission))
-        if question in manual and any(cell.kind == "code" for cell in cells):
+        if question in manual:
             above, files = inputs_of(cells, found)  # no test says whether a plot is still the same
             cells = [*above, *cells]
         texts = [(cell.source.replace("\r\n", "\n").strip(), cell.pasted) for cell in cells]
         return selection.digest({**files, "": ascii(texts).encode()})
 
     def _is_blank(self, parsed: ParsedAttempt, cells: list[Cell]) -> bool:
-        """An answer could have been written in the wrong place, so there must be no stray text."""
+        """An answer could have been written in the wrong place, so there must be nothing stray."""
         notebook, locator = parsed.submission.notebook, self._assignment.master.locator
         placed = {cell.number for own in parsed.answers.values() for cell in own}
         text = (c for c in notebook.cells if c.kind != "code" and c.number not in placed)
-        is_untouched = all(cell.source in self._assignment.signature.handout for cell in cells)
+        handout = self._assignment.signature.handout
+        has_more_code = len(notebook.code) > len(handout) and any(c.kind == "code" for c in cells)
+        is_untouched = all(cell.source in handout for cell in cells) and not has_more_code
         return bool(notebook.cells) and is_untouched and not any(map(locator.own_part, text))

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 
 from autograder.gradebook.database import Database
 
-_IN_SOLUTION = re.compile(r"^[-*] +([-+\u2212]\d+(?:\.\d+)?|0): +(\S.*?) *$", re.MULTILINE)
+_IN_SOLUTION = re.compile(
+    r"^ *[-*] +([-+\u2212]?\d+(?:[.,]\d+)?) *: +(\S.*(?:\n +[^-*\s].*)*)", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,16 @@ class Rubrics:
 
 def listed_in(solution: str) -> list[tuple[float, str]]:
     """Return the items in a written solution, which are lines like `- +2: Names the cause`."""
-    return [(float(n.replace("\u2212", "-")), text) for n, text in _IN_SOLUTION.findall(solution)]
+    found: dict[str, float] = {}
+    for number, words in _IN_SOLUTION.findall(solution):
+        points, text = (
+            float(number.replace("\u2212", "-").replace(",", ".")),
+            " ".join(words.split()),
+        )
+        found[f"{text} ({points:+g})" if text in found else text] = (
+            points  # items go by their words
+        )
+    return [(points, text) for text, points in found.items()]
 
 
 def ticked(ids: Iterable[int], items: Mapping[int, RubricItem]) -> list[RubricItem]:

@@ -12,6 +12,14 @@ from autograder.gradebook.student_work import StudentWork
 from autograder.roster.people import Person
 
 EXCUSED, NOT_DUE, UNMATCHED = "excused", "not due", "may have sent unmatched work"
+# These count as nothing until staff look, or a broken file would do better than none.
+_UNUSABLE = (
+    GradeState.EMPTY,
+    GradeState.UNREADABLE,
+    GradeState.WRONG_ASSIGNMENT,
+    GradeState.SEVERAL_NOTEBOOKS,
+    GradeState.REFUSED,
+)
 
 
 @dataclass(frozen=True)
@@ -75,6 +83,8 @@ def entry_for(grade: Grade | None, work: StudentWork, graded: ClassGrades, now: 
         # A published grade stands, and so counts, while a change to it waits.
         blocker = replace(grade, is_pending=False).export_blocker
         remark, slip_days = blocker or grade.export_blocker or "", grade.lateness.slip_days
+        if blocker in _UNUSABLE:
+            return Entry(0, out_of, remark, is_final=False, slip_days=slip_days)
         return Entry(grade.total, out_of, remark, not blocker, not remark, slip_days)
     if not graded.possible_senders.isdisjoint(work.people):
         return Entry(None, out_of, UNMATCHED, counts=False, is_final=False)

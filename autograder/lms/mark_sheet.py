@@ -109,8 +109,11 @@ class _Comparer:
         mark = Mark(
             grade.attempt.submission, name, value, maximum, comment, self._path, each.revision
         )
-        is_same = old and old.points == value  # so only the comment is new, and its items stay
-        return grade, replace(mark, items=old.items, start=old.start) if old and is_same else mark
+        if old and old.points == value:  # so only the comment is new, and its items stay
+            mark = replace(
+                mark, items=old.items, start=old.start, is_start_typed=old.is_start_typed
+            )
+        return grade, mark
 
     def _is_edit(self, each: _Cell, grade: Grade, mark: Mark) -> bool:
         current, base = grade.marks.get(mark.question), self._base(each, grade)

@@ -70,7 +70,9 @@ def declared_size(request: Request) -> int:
 async def _student(request: Request) -> AsyncIterator[RequestContext]:
     if not (context := await run_in_threadpool(signed_in, request, "student")):
         raise NotSignedIn("Open the personal link from your instructor, or use your password.")
-    if request.method == "POST":
+    if request.url.path == "/sign-out":  # which no earlier upload may stand in the way of
+        limits.check_size(declared_size(request), limits.FORM_BYTES)
+    elif request.method == "POST":
         context.state.throttle.charge(context.actor, declared_size(request))
     async with _reading(context):
         yield context

@@ -26,7 +26,7 @@ class ConsoleLink:
             accounts.set_role(account, Role.INSTRUCTOR)
         return account
 
-    def signed_out(self, account: Account) -> None:
-        """The link is in that browser's history, so it must end with its owner's session."""
+    def end_for(self, account: Account) -> None:
+        """Replace the link if it is this account's, as whenever a personal link would end."""
         if account.name and account.name.casefold() == self._name.casefold():
             self.renew()

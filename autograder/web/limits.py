@@ -10,6 +10,7 @@ from autograder.web.errors import HTTPError
 STUDENT_BYTES = 50 * MEGABYTE  # for one upload, packed or unpacked
 STAFF_BYTES = 4096 * MEGABYTE
 PER_MINUTE = 30
+FORM_BYTES = 10_000  # for signing in and out
 GUESSES, GUESS_SECONDS = 10, 600  # at a password, from one address; ten times as many from all
 BYTES_PER_DAY = 1024 * MEGABYTE  # with each upload counted as a megabyte at least
 

@@ -136,7 +136,7 @@ def test_people_are_added_merged_separated_and_dropped(run, tmp_path):
         "These columns of the roster were not read as a name or an id: Year.\n"
     )
     assert "hw_final (unmatched)" in run("students", "list")
-    assert "Changed in hw (2):\n  bli: 5 / 10 -> 9 / 10" in run(
+    assert "Changed in hw (1):\n  bli: 5 / 10 -> 9 / 10" in run(
         "students", "merge", "hw_final", "Bo Li"
     )
     assert run("students", "list", "final") == "bli (enrolled): Bo Li, hw_final\n"

@@ -13,10 +13,12 @@ from hypothesis import strategies as st
 
 import kit
 from autograder.course.assignment import Course
+from autograder.course.next_term import for_new_term
 from autograder.gradebook.adjustments import Excuse, Extension
 from autograder.gradebook.book import open_book
 from autograder.gradebook.totals import Entry, class_totals, course_total
 from autograder.lms.export import Request, export
+from autograder.results import Result, Status
 from autograder.submissions.source import SubmissionSource
 from lms_kit import UNREADABLE, Sent, add_roster, rows, service_for, take_in, totals
 
@@ -24,13 +26,13 @@ ROSTER = "Student,ID,SIS Login ID,Section,hw (7)\nPoints Possible,,,,10\nAnn,1,a
 DUE = {"hw": datetime(2026, 3, 1), "two": datetime(2026, 3, 8), "exam": datetime(2026, 3, 15)}
 
 
-def make_term(root, *lines, exam="weight: 2, droppable: false"):
+def make_term(root, *lines, hw="", exam="weight: 2, droppable: false"):
     kit.make_course(root)
     for name in "two", "exam":
         shutil.copytree(root / "tests/hidden/hw", root / "tests/hidden" / name)
         folder = shutil.copytree(root / "reference/hw", root / "reference" / name)
         (folder / "hw.py").rename(folder / f"{name}.py")
-    own = {"hw": "", "two": "", "exam": f", {exam}"}
+    own = {"hw": hw and f", {hw}", "two": "", "exam": f", {exam}"}
     listed = [f"  {name}: {{due: {due:%Y-%m-%d %H:%M}{own[name]}}}" for name, due in DUE.items()]
     top = "seed: 1", "timezone: UTC", "late: {percent_per_day: 10}", *lines, "assignments:"
     kit.write(root / "grading.yml", "\n".join([*top, *listed]))
@@ -70,11 +72,23 @@ def test_weights_a_dropped_lowest_and_an_excuse(tmp_path):
     assert term(course)["bo"].percent == 80
 
 
-def test_a_grade_that_is_not_final_is_not_taken_for_zero(tmp_path):
+def test_a_broken_file_does_no_better_than_none_and_a_fault_of_ours_costs_nothing(tmp_path):
     course = make_term(tmp_path)
     hand_in(course, "hw", "ann", 9)
     hand_in(course, "two", "ann", UNREADABLE)
-    assert (term(course)["ann"].percent, term(course)["ann"].unfinished) == (90, ["two"])
+    hand_in(course, "exam", "ann", Result(Status.GRADER_ERROR, "The judge died."))
+    assert (term(course)["ann"].percent, term(course)["ann"].unfinished) == (45, ["two", "exam"])
+
+
+def test_no_slip_day_goes_on_an_excused_assignment_or_on_an_attempt_that_is_no_better(tmp_path):
+    course = make_term(tmp_path, "slip_days: 2", hw="attempt: best")
+    for student in "ann", "bo":
+        hand_in(course, "hw", student, 10, days_late=2)
+        hand_in(course, "two", student, 10, days_late=2)
+    assert [each.entries["two"].points for each in term(course).values()] == [8, 8]
+    adjust(course, "hw", "ann", Excuse())
+    hand_in(course, "hw", "bo", 10)
+    assert [each.entries["two"].points for each in term(course).values()] == [10, 10]
 
 
 def test_an_excused_student_is_not_given_zero_in_the_lms(tmp_path):
@@ -137,3 +151,9 @@ def test_next_term_has_the_assignments_a_new_seed_and_no_students(tmp_path):
     assert "# Keep me" in (new.root / "grading.yml").read_text()
     assert not (new.root / "gradebook.sqlite").exists()
     assert kit.autograder("init", "new", "--from", "old", cwd=tmp_path).returncode == 1
+
+
+def test_nothing_about_a_student_is_left_in_next_terms_settings():
+    old = "seed: 1\nassignments:\n  a:\n    extensions: &e\n      ann: waived  # ill\n  b:\n    extensions: *e\n"
+    new = "seed: 2\nassignments:\n  a:\n    extensions: {}\n  b:\n    extensions: {}\n"
+    assert for_new_term(old, 2) == new

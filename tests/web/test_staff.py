@@ -62,11 +62,8 @@ def test_a_doubtful_decision_stores_nothing(server):
         ("mark", {"question": "essay", "points": "6"}, "Give a number from 0 to 5"),
         ("mark", {"question": "essay", "points": "nan"}, "is not a score"),
         ("mark", {"question": "essay", "points": "3"}, "Say why it changes"),
-        (
-            "mark",
-            {"question": "plot", "points": "1", "submission": "999"},
-            "Another attempt by ana",
-        ),
+        ("mark", {"question": "plot", "points": "1", "submission": "999"}, "no such page"),
+        ("override", {"question": "answer", "points": "1", "submission": "9"}, "Another attempt"),
         ("mark", {"question": "double", "points": "1"}, "no such page"),
         ("override", {"question": "answer", "points": "0"}, "Give a reason"),
         ("override", {"question": "essay", "points": "0", "reason": "a"}, "no score for essay"),

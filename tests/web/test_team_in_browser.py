@@ -89,7 +89,7 @@ def test_a_changed_rubric_item_reaches_everyone_who_has_it(server, links, browse
 
 
 def test_a_regrade_request_is_answered_from_a_queue(server, links, browse):
-    server.decide("mark", "ana", question="essay", points="1")
+    server.decide("mark", "ana", question="essay", points="1", comment="Too short.")
     server.staff.submit(f"{CLASS}/publish")
     ana = browse(links["ana"])
     ana.goto(server.address + TASK)
@@ -109,6 +109,7 @@ def test_a_regrade_request_is_answered_from_a_queue(server, links, browse):
     ana.reload()
     expect(ana.locator("#requests")).to_contain_text("You are right.")
     expect(ana.locator(".score")).to_contain_text("6 / 8")
+    expect(ana.locator("main")).to_contain_text("Too short.")
 
 
 def test_the_course_table_and_a_students_own_row(server, browse):

@@ -57,6 +57,14 @@ def test_a_total_can_be_given_to_somebody_who_sent_nothing(server):
     links = server.enrol()
     server.take_in(ana=work(server.root))
     server.decide("override", "bo", question="", points="7", reason="An oral exam")
+    again = {
+        "question": "",
+        "points": "7",
+        "reason": "An oral exam",
+        "submission": "0",
+        "seen": "0",
+    }
+    assert server.decide("override", "bo", **again).status_code == 200
     assert server.grades()["bo"]["total"] == "7"
     server.decide("override", "bo", question="", withdraw="yes", reason="Wrong student")
     assert "bo" not in server.grades()
@@ -101,3 +109,21 @@ def test_the_late_policy_is_shown_and_a_canvas_time_can_be_entered(root):
         assert server.grades()["limaana_4821"]["status"] == "time unknown"
         server.decide("time", "ana", time="2020-03-03T11:00", reason="From SpeedGrader")
         assert server.grades()["limaana_4821"]["days late"] == "2"
+
+
+def test_a_mark_is_not_lost_to_a_colleague_or_to_a_new_attempt(server):
+    server.take_in(ana=work(server.root))
+    page = server.staff.get(MARK, params={"question": "essay"})
+    form = {name: field(page.text, name) for name in ("submission", "question", "seen")}
+    server.decide("mark", "ana", question="essay", points="4", comment="A colleague's.")
+    page = server.staff.submit(MARK, add="yes", item_points="1", item_text="Vague", **form)
+    form |= {"seen": field(page.text, "seen"), "item": field(page.text, "item"), "reason": "Agreed"}
+    clash = server.staff.submit(MARK, **form)
+    assert clash.status_code == 409
+
+    server.take_in(ana=work(server.root, answer="answer = 0"))
+    server.staff.submit(MARK, **form | {"seen": field(clash.text, "seen")})
+    assert server.grades()["ana"]["essay"] == "1"
+    edit = {"item": form["item"], "seen": "1", "item_points": "-1", "item_text": "Vague"}
+    server.staff.submit(f"{CLASS}/rubric", question="essay", **edit)
+    assert server.grades()["ana"]["essay"] == "4"

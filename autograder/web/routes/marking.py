@@ -8,7 +8,7 @@ from fastapi.responses import Response
 from autograder.errors import UserError
 from autograder.gradebook import rubric_actions, rubrics
 from autograder.gradebook.adjustments import Adjustment, Mark
-from autograder.gradebook.grade import Grade, Staleness
+from autograder.gradebook.grade import Staleness
 from autograder.gradebook.reader import BLANK
 from autograder.gradebook.rubrics import RubricItem
 from autograder.reports.saved import Saved
@@ -21,7 +21,7 @@ from autograder.web.auth import Staff
 from autograder.web.clashes import Clash
 from autograder.web.context import RequestContext
 from autograder.web.errors import NotFound
-from autograder.web.routes.submission import grade_on_form
+from autograder.web.routes.submission import current_grade
 
 _MAX_ITEM = 500  # characters
 
@@ -46,7 +46,7 @@ def marking(context: Staff, question: str, answer: int = 0, student: str = "") -
 def mark(context: Staff) -> Response:
     """Save a mark, or add an item to the rubric. What cannot be saved is shown again as typed."""
     question, clash, flaw = context.text("question"), None, ""
-    ticked, submission = context.ids("item"), grade_on_form(context).attempt.submission
+    ticked, submission = context.ids("item"), current_grade(context).attempt.submission
     try:
         test = _answers(context, question).test
         if context.text("item_text") or context.text("item_points"):
@@ -61,7 +61,10 @@ def mark(context: Staff) -> Response:
         flaw = str(error)
     status = 409 if clash else 422 if flaw else 200
     answers = _answers(context, question)
-    return _page(context, answers, submission, status, ticked=ticked, clash=clash, flaw=flaw)
+    seen = {} if clash else {"seen": context.id("seen")}  # a colleague's mark is not shown
+    return _page(
+        context, answers, submission, status, ticked=ticked, clash=clash, flaw=flaw, **seen
+    )
 
 
 @router.post("/mark/names")
@@ -124,6 +127,7 @@ def _page(
     shown = [
         book.reader.parse(n, [question]) for n in (submission, earlier and earlier.submission) if n
     ]
+    seen = clashes.newest_seen(book, book.find(grade.student))
     return context.page(
         "mark",
         status,
@@ -138,24 +142,26 @@ def _page(
         ),
         is_blank=key == BLANK,
         colleague="" if is_free else leases.holder(key),
-        seen=clashes.newest_seen(book, book.find(grade.student)),
-        **{"ticked": None, "clash": None, "flaw": ""} | sent,
+        **{"ticked": None, "clash": None, "flaw": "", "seen": seen} | sent,
     )
 
 
 def _typed_points(mark: Mark | None, items: dict[int, RubricItem]) -> float | None:
     """Return what a marker would type in the Points field to give this mark again."""
-    if not mark or not (own := rubrics.ticked(mark.items, items)):
+    if not mark or not rubrics.ticked(mark.items, items):
         return mark.points if mark else None
-    return None if mark.start == rubrics.default_start(own, mark.out_of) else mark.start
+    return mark.start if mark.is_start_typed else None
 
 
 def _save(context: RequestContext, test: TestSpec, ticked: list[int]) -> Clash | None:
-    """Store the mark, for the answer and for those of its twins that the form listed."""
+    """Store the mark, for the answer and for those of its twins that the form listed.
+
+    It is about the attempt that was shown. If another counts by now, it carries over or is flagged.
+    """
     book, reason = context.book, context.text("reason")
     with context.gradebook.db.transaction():
-        grade, answers = grade_on_form(context), _answers(context, test.question)
-        new = _mark_on_form(context, grade, test, ticked)
+        grade, answers = current_grade(context), _answers(context, test.question)
+        new = _mark_on_form(context, test, ticked)
         if clash := clashes.find_clash(book, book.find(grade.student), new, context.id("seen")):
             return clash
         old = grade.marks.get(test.question)
@@ -164,11 +170,10 @@ def _save(context: RequestContext, test: TestSpec, ticked: list[int]) -> Clash |
         if old and (old.points, old.items, old.comment) == (new.points, new.items, new.comment):
             return None
         listed = set(context.ids("twin")) if context.text("twins") else set()
-        others = [answers.grades[n] for n in answers.twins(new.submission) if n in listed]
-        marks: list[tuple[int, Adjustment]] = [
-            (each.attempt.sender, replace(new, submission=each.attempt.submission))
-            for each in (grade, *others)
-        ]
+        twins = answers.twins(new.submission) if listed and new.submission in answers.grades else []
+        others = [answers.grades[each] for each in twins if each in listed]
+        marks: list[tuple[int, Adjustment]] = [(grade.attempt.sender, new)]
+        marks += [(g.attempt.sender, replace(new, submission=g.attempt.submission)) for g in others]
         also = f" and {counted(len(others), 'identical answer')}" if others else ""
         book.adjust(
             marks, f"Marked {test.question} of {grade.student}{also}", context.actor, reason
@@ -176,21 +181,20 @@ def _save(context: RequestContext, test: TestSpec, ticked: list[int]) -> Clash |
     return None
 
 
-def _mark_on_form(context: RequestContext, grade: Grade, test: TestSpec, ticked: list[int]) -> Mark:
+def _mark_on_form(context: RequestContext, test: TestSpec, ticked: list[int]) -> Mark:
     own = {item.id: item for item in rubric_actions.items_of(context.book, test.question)}
     items = rubrics.ticked(sorted(set(ticked)), own)
-    if items and not context.text("points"):
-        start = rubrics.default_start(items, test.points)
-    else:
-        start = context.points(test.points)
+    is_typed = bool(context.text("points")) or not items
+    start = context.points(test.points) if is_typed else rubrics.default_start(items, test.points)
     return Mark(
-        grade.attempt.submission,
+        context.id("submission"),
         test.question,
         rubrics.total(start, items, test.points),
         test.points,
         context.text("comment"),
         items=tuple(each.id for each in items),
-        start=start if items else 0,
+        start=start,
+        is_start_typed=is_typed,
     )
 
 

@@ -98,7 +98,10 @@ def _change_score(context: RequestContext, request: RegradeRequest) -> str:
         return "Another attempt counts now. Look at it, and send this again."
     if grade.set_total:
         return "This student's total was set by hand. Change that on their page."
-    new = _score_on_form(context, grade, request.question)
+    try:
+        new = _score_on_form(context, grade, request.question)
+    except UserError as error:
+        return str(error)
     if clash := clashes.find_clash(book, work, new, context.id("seen")):
         return f"{clash.event.actor} has changed this score meanwhile. Look, and send this again."
     summary = f"Changed {request.question} of {grade.student}"
@@ -108,10 +111,12 @@ def _change_score(context: RequestContext, request: RegradeRequest) -> str:
 
 def _score_on_form(context: RequestContext, grade: Grade, question: str) -> Adjustment:
     submission, tested = grade.attempt.submission, grade.from_tests(question)
+    old = grade.marks.get(question) or grade.overrides.get(question)
+    comment = old.comment if old else ""
     for test in grade.scheme.manual:
         if test.question == question:
-            return Mark(submission, question, context.points(test.points), test.points)
+            return Mark(submission, question, context.points(test.points), test.points, comment)
     if question not in grade.scheme.questions or tested is None:
         raise UserError(f"There is no score for `{question}` to change.")
     maximum = grade.scheme.maximum(question)
-    return Override(submission, question, context.points(maximum), maximum, tested)
+    return Override(submission, question, context.points(maximum), maximum, tested, comment)

@@ -12,7 +12,7 @@ from autograder.web.errors import HTTPError, NotSignedIn
 from autograder.web.responses import redirect
 
 _HOMES = {"student": "/", "staff": "/staff"}
-_MIN_PASSWORD, _MAX_FORM_BYTES = 10, 10_000
+_MIN_PASSWORD = 10
 
 router = APIRouter()
 
@@ -46,7 +46,7 @@ async def with_password(request: Request) -> Response:
     # With no session there is no token for the form, so go by what the browser says of it.
     if request.headers.get("sec-fetch-site", "same-origin") != "same-origin":
         raise NotSignedIn("That form came from another site. Sign in here.")
-    limits.check_size(auth.declared_size(request), _MAX_FORM_BYTES)
+    limits.check_size(auth.declared_size(request), limits.FORM_BYTES)
     async with request.form(max_files=0) as form:
         return await run_in_threadpool(_check_password, RequestContext(request, form=form))
 
@@ -97,7 +97,7 @@ def _start(request: Request, account: Account) -> Response:
 def _end(context: RequestContext) -> Response:
     assert context.account
     context.gradebook.accounts.end_session(context.account, context.session)
-    context.state.console.signed_out(context.account)
+    context.state.console.end_for(context.account)
     return auth.with_session(context.request, auth.side_of(context.account), "", "/sign-in?out=1")
 
 
@@ -126,4 +126,5 @@ def _set_password(context: RequestContext) -> Response:
         if not accounts.is_password(account, context.text("current")):
             return context.page("password", 422, flaw="That is not your present password.")
     accounts.set_password(account, new, context.session)
+    context.state.console.end_for(account)
     return redirect(_HOMES[auth.side_of(account)])

@@ -26,6 +26,7 @@ from autograder.reports import words
 from autograder.reports.attempts import attempt_rows
 from autograder.reports.score import score_report
 from autograder.roster.spreadsheet import number
+from autograder.submissions.source import NOTHING
 from autograder.web import clashes, packing
 from autograder.web.auth import Instructor, Staff
 from autograder.web.clashes import Clash
@@ -66,7 +67,7 @@ def override(context: Staff) -> Response:
         work = _work(context, context.text("student"))
         if work.attempts:
             clash = _adjust(
-                context, work, _override_on_form(context, grade_on_form(context), question)
+                context, work, _override_on_form(context, _grade_on_form(context), question)
             )
         else:
             clash = _set_total_without_work(context, work)
@@ -92,7 +93,7 @@ def excuse(context: Instructor) -> Response:
 @router.post("/time")
 def time_sent(context: Instructor) -> Response:
     """Enter the time of an attempt whose download has none, as in Canvas's zip."""
-    grade, time = grade_on_form(context), _time_on_form(context, "time")
+    grade, time = _grade_on_form(context), _time_on_form(context, "time")
     if not time or not 0 <= context.time.year - time.year <= _MAX_YEARS or time > context.time:
         raise UserError("Give the date and time at which it was handed in, as the LMS shows it.")
     work = _work(context, grade.student)
@@ -101,7 +102,7 @@ def time_sent(context: Instructor) -> Response:
 
 @router.post("/reviewed")
 def reviewed(context: Staff) -> Response:
-    grade = grade_on_form(context)
+    grade = _grade_on_form(context)
     if not grade.is_reviewed:
         looked = Reviewed(grade.attempt.submission, grade.from_tests())
         summary = f"Cleared the flag of {grade.student}"
@@ -127,12 +128,20 @@ def regrade(context: Instructor) -> Response:
     return context.to_tab("submission", student=work.student)
 
 
-def grade_on_form(context: RequestContext) -> Grade:
+def current_grade(context: RequestContext) -> Grade:
+    """Return the grade of whoever sent the submission that a form is about."""
+    work = _sender_of(context, context.id("submission"))
+    if not (grade := context.book.grades([work.identity]).grades.get(work.student)):
+        raise NotFound
+    return grade
+
+
+def _grade_on_form(context: RequestContext) -> Grade:
     """Return the grade that a form is about. Its attempt must still be the one that counts."""
-    submission, student = context.id("submission"), context.text("student")
-    work = _work(context, student) if student else _sender_of(context, submission)
+    work = _work(context, context.text("student"))
     grade = context.book.grades([work.identity]).grades.get(work.student)
-    if not grade or grade.attempt.submission != submission:
+    holds_total_alone = grade and grade.attempt.source.lms == NOTHING
+    if not grade or not (holds_total_alone or grade.attempt.submission == context.id("submission")):
         why = "Nothing was stored. Go back, and load the page again to see the new one."
         raise HTTPError(409, f"Another attempt by {work.student} counts now", why)
     return grade
@@ -212,7 +221,7 @@ def _adjust(context: RequestContext, work: StudentWork, adjustment: Adjustment) 
         if kind in ("extension", "excuse"):
             identity = person.id if person.is_on_roster else work.identity
         else:
-            identity = grade_on_form(context).attempt.sender
+            identity = _grade_on_form(context).attempt.sender
         summary = f"{work.student}: {words.adjustment(adjustment, work.deadline)}"
         book.adjust([(identity, adjustment)], summary.replace("`", ""), context.actor, reason)
     return None

@@ -34,6 +34,7 @@ def add(context: Instructor) -> Response:
 @router.post("/renew")
 def renew(context: Instructor) -> Response:
     account = _colleague(context)
+    context.state.console.end_for(account)
     _record(context, f"Replaced the link of {account.name}")
     return _with_new_link(context, account)
 
@@ -49,6 +50,7 @@ def change_role(context: Instructor) -> Response:
 @router.post("/revoke")
 def revoke(context: Instructor) -> Response:
     context.gradebook.accounts.revoke(account := _colleague(context))
+    context.state.console.end_for(account)
     _record(context, f"Took {account.name} off the team")
     return redirect("/staff/team")
 
