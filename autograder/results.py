@@ -57,7 +57,7 @@ class Problem:
     contradicts_saved: bool = False  # points were lost, and the saved notebook shows no such error
 
 
-NoteKind = Literal["data", "network", "package"]
+NoteKind = Literal["data", "network", "package", "passed over"]
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from autograder.roster.people import Person
 from autograder.submissions import screening, selection
 from autograder.submissions.archives import Unusable
 from autograder.submissions.discovery import RawSubmission
+from autograder.submissions.kinds import Kind, kind_of
 from autograder.submissions.selection import Files
 from autograder.submissions.source import NOTHING, WEB, SubmissionSource
 
@@ -223,7 +224,7 @@ def _why_other_work(book: AssignmentBook, raw: RawSubmission, handout: set[str])
     try:
         notebook = selection.choose(files, signature).notebook
     except Unusable as flaw:
-        has_notebook = any(name.lower().endswith((".ipynb", ".py")) for name in files)
+        has_notebook = any(kind_of(*file) in (Kind.NOTEBOOK, Kind.SCRIPT) for file in files.items())
         is_other = flaw.status is Status.WRONG_ASSIGNMENT or (files and not has_notebook)
         return f"{raw.student}: {flaw}" if is_other else ""
     if screening.is_other_work(notebook, signature, handout):

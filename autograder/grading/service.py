@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
 
 from autograder.errors import GraderError, UserError
 from autograder.gradebook.assignments import Version
@@ -14,7 +15,7 @@ from autograder.grading.backend import GradingBackend
 from autograder.grading.cache_keys import AssignmentHasher, cache_key, environment_hash
 from autograder.grading.intake import no_score
 from autograder.judge.job import GradingRequest, Purpose
-from autograder.results import Result, Status
+from autograder.results import Note, Result, Status, printable
 from autograder.submissions import selection
 from autograder.submissions.archives import Unusable
 
@@ -126,7 +127,9 @@ class GradingService:
             work, variant=stored.variant, seconds=entry.seconds, min_seconds=extra
         )
         with self._turns:
-            return self._backend.run(request)
+            result = self._backend.run(request)
+        unread = [Note("passed over", printable(name, 100)) for name in work.passed_over]
+        return replace(result, notes=(*result.notes, *unread))
 
     def _version_in_force(self) -> Version:
         version = self.prove() if self._is_adopted else self.prepare()

@@ -25,11 +25,13 @@ _FOR_STUDENT = {
     "network": "The notebook tried to use the network ({}). There is none while grading.",
     "package": "The notebook imports `{}`, which was not handed in with it and is not installed on "
     "the grader. If it is a file of your own, hand the two in together.",
+    "passed over": "`{}` came with the notebook that was graded, and was not run.",
 }
 _FOR_STAFF = {
     "data": "were served the course's `{}` in place of their own path or URL",
     "network": "tried to use the network ({})",
     "package": "imported `{}`, which is not installed",
+    "passed over": "came with `{}`, which was not graded",
 }
 
 

@@ -11,11 +11,11 @@ from pathlib import Path, PurePosixPath
 
 from autograder.errors import UserError
 from autograder.files import is_clutter
-from autograder.notebook import SUFFIXES
 from autograder.results import printable
 from autograder.signature import AssignmentSignature
-from autograder.submissions import archives
+from autograder.submissions import archives, kinds
 from autograder.submissions.archives import Entry, Unusable
+from autograder.submissions.kinds import ARCHIVES, Kind
 from autograder.submissions.source import FileAttribution, Reader, SubmissionSource
 
 # In a class's folder these are the instructor's. Any other stray file is somebody's submission.
@@ -89,7 +89,7 @@ def _as_one_students(path: Path, entries: list[Entry]) -> Iterable[tuple[str, En
 
 
 def _listing(path: Path, ignore: Path | None) -> list[Entry]:
-    """What is in a folder or a zip."""
+    """What is in a folder or an archive."""
     if not path.exists():
         raise UserError(f"{path} does not exist.")
     if path.is_dir():
@@ -97,9 +97,12 @@ def _listing(path: Path, ignore: Path | None) -> list[Entry]:
         if ignore and ignore != path and ignore.is_relative_to(path):
             return [e for e in entries if not (path / e.path).is_relative_to(ignore)]
         return entries
-    if path.suffix.lower() == ".zip":
-        with contextlib.suppress(Unusable):  # it will get its status as one student's
+    [file] = _from_outside(path, [])
+    with contextlib.suppress(Unusable):  # it will get its status as one student's
+        if file.kind is Kind.ZIP:  # read from the disk, as a class's may be large
             return archives.zip_entries(path.name, path)
+        if file.kind is Kind.TAR:
+            return archives.entries_of(file)
     return []
 
 
@@ -159,7 +162,7 @@ def _in(
 
 
 def _work(entries: list[Entry]) -> list[Entry]:
-    return [entry for entry in entries if entry.suffix in (*SUFFIXES, ".zip")]
+    return [entry for entry in entries if entry.kind is not Kind.OTHER]
 
 
 def _is_one_students(entries: list[Entry], signature: AssignmentSignature, *, alone: bool) -> bool:
@@ -168,25 +171,47 @@ def _is_one_students(entries: list[Entry], signature: AssignmentSignature, *, al
     `alone` is the answer for a single file of any name, where nothing else can tell.
     """
     work = [entry for entry in _work(entries) if not archives.is_public_check(entry.path)]
-    notebooks = [entry for entry in work if entry.suffix == ".ipynb"] or work
-    if not work or any(entry.suffix == ".zip" for entry in notebooks):
+    notebooks = [entry for entry in work if entry.kind is Kind.NOTEBOOK] or work
+    if not work or any(entry.kind in ARCHIVES for entry in notebooks):
         return False
-    stems = [entry.path.stem for entry in notebooks]
+    notebooks, notes = _without_notes(notebooks, signature)
+    stems = [kinds.stem(entry.path) for entry in notebooks]
     is_at_top = all(len(entry.path.parts) == 1 for entry in notebooks)
     copy = rf"{re.escape(signature.name)}( ?\(\d+\)|-Copy\d+)?|Untitled\d*"
     is_named = is_at_top and signature.name in stems and all(re.fullmatch(copy, s) for s in stems)
     if len(notebooks) > 1 and not is_named:
         return False
-    others = [entry for entry in work if entry.path.stem not in stems]
+    others = [entry for entry in work if kinds.stem(entry.path) not in stems and entry not in notes]
     try:
         used = {os.fsdecode(name) for name in _USE.findall(notebooks[0].read())}
         unused = [entry for entry in others if entry.path.parts[0].partition(".")[0] not in used]
         # Or `import bob` would pass off a class of scripts as one notebook's helpers.
-        if any(e.suffix == ".zip" or signature.is_mentioned(os.fsdecode(e.read())) for e in unused):
+        if any(_may_be_work(entry, signature) for entry in unused):
             return False
     except Unusable:
         return alone
     return alone or is_named or (is_at_top and bool(others) and not unused)
+
+
+def _without_notes(
+    notebooks: list[Entry], signature: AssignmentSignature
+) -> tuple[list[Entry], list[Entry]]:
+    """Split off the other notebooks, if only the one named after the assignment is about it."""
+    named = [entry for entry in notebooks if str(entry.path) == f"{signature.name}.ipynb"]
+    others = [entry for entry in notebooks if entry not in named]
+    with contextlib.suppress(Unusable):
+        if named and not any(_may_be_work(entry, signature) for entry in others):
+            return named, others
+    return notebooks, []
+
+
+def _may_be_work(entry: Entry, signature: AssignmentSignature) -> bool:
+    if entry.kind in ARCHIVES:
+        return entry.suffix == ".zip" or any(
+            each.kind is Kind.NOTEBOOK for each in archives.entries_of(entry)
+        )
+    text = os.fsdecode(entry.read()).replace("\\n", " ")  # as JSON ends a line
+    return signature.is_mentioned(text)
 
 
 def _levels(entries: list[Entry]) -> Iterator[list[Entry]]:
@@ -198,12 +223,12 @@ def _levels(entries: list[Entry]) -> Iterator[list[Entry]]:
 
 
 def _layers(entries: list[Entry]) -> Iterator[list[Entry]]:
-    """The levels, and then those of a zip that is all the work there is."""
+    """The levels, and then those of an archive that is all the work there is."""
     yield from _levels(entries)
     match _work(entries):
-        case [only] if only.suffix == ".zip":
+        case [only] if only.kind in ARCHIVES:
             with contextlib.suppress(Unusable):
-                yield from _levels(archives.zip_entries(str(only.path), only.read()))
+                yield from _levels(archives.entries_of(only))
 
 
 def _by_student(entries: list[Entry], *, paperwork: bool = False) -> Iterator[tuple[str, Entry]]:
@@ -211,12 +236,11 @@ def _by_student(entries: list[Entry], *, paperwork: bool = False) -> Iterator[tu
     for entry in entries:
         top = entry.path.parts[0]
         if paperwork or top in authors:
-            yield (
-                (top, entry.below_top()) if len(entry.path.parts) > 1 else (entry.path.stem, entry)
-            )
+            is_loose = len(entry.path.parts) == 1
+            yield (kinds.stem(entry.path), entry) if is_loose else (top, entry.below_top())
 
 
 def _is_paperwork(entry: Entry) -> bool:
     is_index = str(entry.path) == "index.html"  # Brightspace's list of comments
     is_ours = entry.suffix in _PAPERWORK or entry.path.stem.lower() == "readme" or is_index
-    return is_ours and len(entry.path.parts) == 1
+    return is_ours and len(entry.path.parts) == 1 and entry.kind is not Kind.NOTEBOOK

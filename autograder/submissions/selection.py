@@ -3,9 +3,10 @@
 import contextlib
 import hashlib
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
+from itertools import islice
 from pathlib import PurePosixPath
 
 from autograder import notebook
@@ -15,8 +16,14 @@ from autograder.signature import AssignmentSignature
 from autograder.submissions import archives
 from autograder.submissions.archives import Entry, Unusable
 from autograder.submissions.discovery import RawSubmission
+from autograder.submissions.kinds import ARCHIVES, Kind, kind_of
 
 Files = dict[str, bytes]
+
+_BLANK = re.compile(r"(?m)\.\.\.$")
+_CHECK = re.compile(r"grader\.check\(.*")
+_MAX_TARS = 4  # that are opened for one student, since each may unpack to the limit
+_MAX_MENTIONED = 10
 
 
 @dataclass(frozen=True)
@@ -24,14 +31,18 @@ class Submission:
     notebook: Notebook
     files: Files  # what came with it, by the path from the notebook
     saved: bytes = b""  # the notebook's own file, with the outputs that grading ignores
+    passed_over: tuple[str, ...] = ()  # the other notebooks that came with it
 
 
 def unpack(delivery: RawSubmission) -> Files:
     entries = list(delivery.entries)
     archives.check(entries)
+    entries = [Entry.of(entry.path, entry.read()) for entry in entries]
     for _ in range(2):  # an LMS's zip of otter's zip, and no deeper
-        if not any(entry.suffix == ".ipynb" for entry in entries):
-            entries = _without_zips(entries)
+        present = {entry.kind for entry in entries}
+        if Kind.NOTEBOOK not in present:
+            # Beside a script, a tar is likely to be its data.
+            entries = _opened(entries, (Kind.ZIP,) if Kind.SCRIPT in present else ARCHIVES)
     return _read_all(entries)
 
 
@@ -62,56 +73,110 @@ def digest(files: Mapping[str, bytes]) -> str:
 
 
 def choose(files: Files, signature: AssignmentSignature) -> Submission:
-    """Notebooks come before scripts, which may be helpers, and those before what is in a zip."""
-    notebooks, flaws = _candidates(files, ".ipynb")
-    scripts, script_flaws = _candidates(files, ".py")
+    """Notebooks come before scripts, which may be helpers, and those before an archive's."""
+    notebooks, flaws = _candidates(files, Kind.NOTEBOOK)
+    scripts, script_flaws = _candidates(files, Kind.SCRIPT)
     chosen = _answered(notebooks, signature) or _answered(scripts, signature)
-    if not chosen and any(name.lower().endswith(".zip") for name in files):
-        with contextlib.suppress(Unusable):
-            entries = [Entry(PurePosixPath(n), len(c), partial(bytes, c)) for n, c in files.items()]
-            inner = _read_all(_without_zips(entries))
-            if chosen := _answered(_candidates(inner, ".ipynb")[0], signature):
-                files = inner
-    if not chosen and (flaws := flaws + script_flaws):
-        raise flaws[0]
+    inner = _inside_archives(files)
+    packed, packed_flaws = _candidates(inner, Kind.NOTEBOOK)
+    best_packed = _answered(packed, signature)
+    if best_packed and all(_is_aside(each, best_packed, signature) for each in chosen.values()):
+        loose = {name: files[name] for name in files if kind_of(name, files[name]) not in ARCHIVES}
+        chosen, files = best_packed, loose | inner
+    if not chosen and (flaw := next(iter((flaws | script_flaws).values()), None)):
+        raise flaw
     if not (chosen := chosen or notebooks or scripts):
         sent = ", ".join(list(files)[:3]) or "nothing"
         status = Status.UNREADABLE if files else Status.EMPTY
         raise Unusable(status, f"There is no .ipynb or .py file to grade: it holds {sent}.")
+    name, found = _only_one(chosen, signature)
+    passed_over = [
+        other
+        for other, each in (*notebooks.items(), *packed.items())
+        if each.sources not in (found.sources, signature.handout)
+    ]
+    damaged = flaws | packed_flaws
+    passed_over += [other for other in damaged if damaged[other].status is not Status.EMPTY]
+    mentioned = tuple(dict.fromkeys(n if n != name else f"another {n}" for n in passed_over))
+    return Submission(found, _beside(name, files), files[name], mentioned[:_MAX_MENTIONED])
+
+
+def _only_one(chosen: dict[str, Notebook], signature: AssignmentSignature) -> tuple[str, Notebook]:
     ours = {name: each for name, each in chosen.items() if not signature.other_assignment(each)}
-    name, found = next(iter((ours or chosen).items()))
     if not ours:
+        name, found = next(iter(chosen.items()))
         other = signature.other_assignment(found)
         raise Unusable(Status.WRONG_ASSIGNMENT, f"{name} is work on {other}.")
+    if len(ours) > 1:
+        fullest = dict([max(ours.items(), key=lambda item: len(_worked_on(item[1], signature)))])
+        ours = {
+            name: each for name, each in ours.items() if not _is_aside(each, fullest, signature)
+        }
     if len({each.sources for each in ours.values()}) > 1:
         raise Unusable(
             Status.SEVERAL_NOTEBOOKS, f"Any of these could be the one: {', '.join(ours)}."
         )
+    return next(iter(ours.items()))
+
+
+def _is_aside(one: Notebook, others: dict[str, Notebook], signature: AssignmentSignature) -> bool:
+    """Whether another notebook has all the answers that this has, and over twice as many.
+
+    Lecture notes use a name or two of the assignment's by chance.
+    """
+    own = _worked_on(one, signature)
+    theirs = (_worked_on(each, signature) for each in others.values())
+    return any(own < names and 2 * max(len(own), 1) < len(names) for names in theirs)
+
+
+def _worked_on(candidate: Notebook, signature: AssignmentSignature) -> frozenset[str]:
+    """Return the assignment's names in the cells that are not the handout's, nor still blank."""
+    written = [source for source in candidate.sources if source not in signature.handout]
+    code = "\n".join(source for source in written if not _BLANK.search(source))
+    return signature.answers.intersection(re.findall(r"\w+", _CHECK.sub("", code)))
+
+
+def _beside(name: str, files: Files) -> Files:
     folder = PurePosixPath(name).parent
     beside = {
         os.path.relpath(f"/{path}", f"/{folder}"): files[path] for path in files if path != name
     }
-    near = {path: content for path, content in beside.items() if not path.startswith("../..")}
-    return Submission(found, near, files[name])
+    return {path: content for path, content in beside.items() if not path.startswith("../..")}
 
 
-def _without_zips(entries: list[Entry]) -> list[Entry]:
-    result = [entry for entry in entries if entry.suffix != ".zip"]
-    for entry in entries:
-        if entry.suffix == ".zip":
-            result += archives.zip_entries(str(entry.path), entry.read())
-            archives.check(result)
+def _opened(entries: list[Entry], kinds: tuple[Kind, ...]) -> list[Entry]:
+    """Replace each archive of these kinds by what is in it."""
+    result = [entry for entry in entries if entry.kind not in kinds]
+    chosen = [entry for entry in entries if entry.kind in kinds]
+    if sum(entry.kind is Kind.TAR for entry in chosen) > _MAX_TARS:
+        raise Unusable(Status.REFUSED, f"It has more than {_MAX_TARS} tar files.")
+    for entry in chosen:
+        result += archives.entries_of(entry)
+        archives.check(result)
     return result
 
 
-def _candidates(files: Files, suffix: str) -> tuple[dict[str, Notebook], list[Unusable]]:
-    found, flaws = {}, []
+def _inside_archives(files: Files) -> Files:
+    """Return the files of the archives that hold a notebook. The rest are data."""
+    entries = (Entry.of(name, content) for name, content in files.items())
+    inner: list[Entry] = []
+    for archive in islice((entry for entry in entries if entry.kind in ARCHIVES), _MAX_TARS):
+        with contextlib.suppress(Unusable):
+            archives.check([*inner, *(members := archives.entries_of(archive))])
+            inner += members if any(each.kind is Kind.NOTEBOOK for each in members) else []
+    with contextlib.suppress(Unusable):
+        return _read_all(inner)
+    return {}
+
+
+def _candidates(files: Files, kind: Kind) -> tuple[dict[str, Notebook], dict[str, Unusable]]:
+    found, flaws = {}, {}
     for name, content in files.items():
-        if name.lower().endswith(suffix) and not archives.is_public_check(PurePosixPath(name)):
+        if kind_of(name, content) is kind and not archives.is_public_check(PurePosixPath(name)):
             try:
-                found[name] = _read(name, content)
+                found[name] = _read(name, content, kind)
             except Unusable as flaw:
-                flaws.append(flaw)
+                flaws[name] = flaw
     return found, flaws
 
 
@@ -121,11 +186,11 @@ def _answered(
     return {name: each for name, each in candidates.items() if signature.is_answered(each)}
 
 
-def _read(name: str, content: bytes) -> Notebook:
+def _read(name: str, content: bytes, kind: Kind) -> Notebook:
     if not content.strip():
         raise Unusable(Status.EMPTY, f"{name} is an empty file.")
     try:
-        parsed = notebook.parse(name, content)
+        parsed = notebook.parse(".py" if kind is Kind.SCRIPT else ".ipynb", content)
     except NotANotebook as error:
         raise Unusable(Status.UNREADABLE, f"{name} {error}.") from None
     if not parsed.code:

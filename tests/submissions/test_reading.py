@@ -1,7 +1,10 @@
 """From what was sent to who sent it, and to the code that is graded or the reason for none."""
 
+import gzip
+import io
 import json
 import stat
+import tarfile
 import zipfile
 
 import pytest
@@ -37,6 +40,23 @@ def read(folder, files, *paths):
     return found
 
 
+def tarred(files, mode="w:gz"):
+    """A file whose content is None is a link."""
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode=mode) as archive:
+        for name, content in files.items():
+            member = tarfile.TarInfo(name)
+            member.type = tarfile.SYMTYPE if content is None else tarfile.REGTYPE
+            member.size = len(content or b"")
+            archive.addfile(member, io.BytesIO(content or b""))
+    return packed.getvalue()
+
+
+def link(name):
+    member = zipfile.ZipInfo(name)
+    member.external_attr = stat.S_IFLNK << 16
+    return member
+
+
 V3 = {"nbformat": 3, "worksheets": [{"cells": [{"cell_type": "code", "input": [CODE]}]}]}
 SAME_IDS = {"cell_type": "markdown", "source": "a", "id": "x"}, {"source": CODE, "id": "x"}
 READABLE = {
@@ -68,6 +88,31 @@ READABLE = {
         "a/x.ipynb": GOOD,
         "a/y.ipynb": ipynb("q1", otter={"assignment_name": "lab"}),
     },
+    "saved_as_text": {"a.ipynb.txt": GOOD},
+    "saved_as_json": {"a.json": GOOD.decode().encode("utf-16")},
+    "no_suffix": {"a": GOOD},
+    "called_a_script": {"a.py": GOOD},
+    "called_a_zip": {"a.zip": GOOD},
+    "called_paperwork": {"a.md": GOOD},
+    "script_called_a_notebook": {"a.ipynb": f"# %%\n{CODE}"},
+    "zip_called_a_notebook": {"a.ipynb": zipped({"x.ipynb": GOOD})},
+    "beside_json_data": {"a/x.txt": GOOD, "a/data.json": '{"cells": [1], "answer": 2}'},
+    "gzip": {"a.ipynb.gz": gzip.compress(GOOD)},
+    "tar": {"a.tar": tarred({"./x.ipynb": GOOD}, "w")},
+    "tar_gz": {"a.tar.gz": tarred({"w/x.ipynb": GOOD, "w/._x.ipynb": b"?"})},
+    "tar_in_a_zip": {"a.zip": zipped({"w.tgz": tarred({"x.ipynb": GOOD})})},
+    "script_beside_damaged_data": {"a/x.py": CODE, "a/data.tgz": "?"},
+    "zip_with_a_virtualenv": {
+        "a.zip": zipped({"x.ipynb": GOOD, "env/pyvenv.cfg": "", link("env/bin/python"): "python3"})
+    },
+    "tar_with_a_conda_environment": {
+        "a.tgz": tarred({"x.ipynb": GOOD, "e/conda-meta/history": b"", "e/ssl/cert.pem": None})
+    },
+    "inside_its_virtualenv": {
+        "a/x.ipynb": GOOD,
+        "a/pyvenv.cfg": "",
+        "a/share/y.ipynb": ipynb("answer"),
+    },
     "among_paperwork": {"a.ipynb": GOOD, "roster.csv": "", "README.txt": "", ".DS_Store": ""},
 }
 
@@ -89,6 +134,11 @@ UNUSABLE = {
     "only_text_in_a_folder": ({"a/answers.md": "42"}, Status.UNREADABLE),
     "same_question_names": ({"a.ipynb": ipynb("q1 = 1", otter={"assignment_name": "lab"})}, Status.WRONG_ASSIGNMENT),
     "truncated_zip": ({"a.zip": zipped({"x.ipynb": GOOD})[:-30]}, Status.UNREADABLE),
+    "truncated_tar": ({"a.tar.gz": tarred({"x.ipynb": GOOD})[:-30]}, Status.UNREADABLE),
+    "truncated_text": ({"a.txt": GOOD[:-9]}, Status.UNREADABLE),
+    "tar_escapes": ({"a.tgz": tarred({"x.ipynb": GOOD, "../x": b""})}, Status.REFUSED),
+    "tar_link": ({"a.tgz": tarred({"x.ipynb": None})}, Status.REFUSED),
+    "many_tars": ({f"a/{n}.tgz": tarred({"x.ipynb": GOOD}) for n in range(5)}, Status.REFUSED),
     "web_page": ({"a.ipynb": "<html>"}, Status.UNREADABLE),
     "other_json": ({"a.ipynb": "[1]"}, Status.UNREADABLE),
     "nested_json": ({"a.ipynb": "[" * 100_000}, Status.UNREADABLE),
@@ -115,9 +165,10 @@ def test_unusable_for_that_student_alone(tmp_path, files, status):
     assert read(tmp_path, files | {"b.ipynb": GOOD}) == {"a": status, "b": [CODE]}
 
 
-def test_a_huge_expansion_is_refused(tmp_path, monkeypatch):
+@pytest.mark.parametrize("pack", [zipped, tarred])
+def test_a_huge_expansion_is_refused(tmp_path, monkeypatch, pack):
     monkeypatch.setattr(archives, "MAX_BYTES", 10_000)
-    bomb = zipped({"x.ipynb": GOOD, "zeros": bytes(20_000)})
+    bomb = pack({"x.ipynb": GOOD, "zeros": bytes(20_000)})
     assert read(tmp_path, {"a.zip": bomb}) == {"a": Status.REFUSED}
 
 
@@ -156,6 +207,7 @@ def test_an_empty_folder_is_still_a_student(tmp_path):
             {"c/a.ipynb": GOOD, "c/roster.csv": "", "c/b.py": CODE},
             ["c/a.ipynb", "c/b.py", "c/roster.csv"],
         ),
+        ({"c.tar.gz": tarred({"a.json": GOOD, "b.ipynb.txt": GOOD})}, ["c.tar.gz"]),
         ({"c.zip": zipped({"a.ipynb": GOOD, "b.py": CODE})}, ["c.zip"]),
         ({"c.zip": zipped({"all/a/hw.ipynb": GOOD, "all/b/hw.ipynb": GOOD})}, ["c.zip"]),
         ({"c.zip": zipped({"a.ipynb": GOOD, "b.zip": zipped({"hw.ipynb": GOOD})})}, ["c.zip"]),
@@ -170,6 +222,50 @@ def test_one_students_folder_or_zip_brings_its_helpers(tmp_path, path):
     files = {"hw.ipynb": GOOD, "helper.py": "x = 1"}
     files = {f"a/{name}": content for name, content in files.items()} | {"a.zip": zipped(files)}
     assert read(tmp_path, files, path) == {"a": [CODE]}
+
+
+def test_notes_do_not_make_a_class_of_one_students_zip(tmp_path):
+    files = {"a.zip": zipped({"hw.ipynb": GOOD, "lecture.ipynb": ipynb("x = 1")})}
+    assert read(tmp_path, files, "a.zip") == {"a": [CODE]}
+
+
+FOUR = AssignmentSignature("hw", frozenset("abcd"))
+WORK, NOTES = ipynb("a = b = c = 1"), ipynb("a = 0")
+
+
+@pytest.mark.parametrize(
+    ("files", "passed_over"),
+    [
+        ({"notes.ipynb": NOTES, "w.ipynb": WORK}, ("notes.ipynb",)),
+        ({"notes.ipynb": NOTES, "w.zip": zipped({"w.ipynb": WORK})}, ("notes.ipynb",)),
+        ({"w.ipynb": WORK, "w.zip": zipped({"w.ipynb": NOTES})}, ("another w.ipynb",)),
+        (
+            {"w.ipynb": WORK, "blank.ipynb": ipynb(*(f"{n} = ..." for n in "abcd"))},
+            ("blank.ipynb",),
+        ),
+        ({"w.ipynb": WORK, "final.ipynb": WORK[:-9]}, ("final.ipynb",)),
+        ({"w.ipynb": WORK, "copy.ipynb": WORK, "Untitled.ipynb": ipynb("")}, ()),
+    ],
+)
+def test_the_work_is_told_from_what_lies_beside_it(files, passed_over):
+    chosen = selection.choose(files, FOUR)
+    assert (chosen.saved, chosen.passed_over) == (WORK, passed_over)
+
+
+@pytest.mark.parametrize("other", ["d = 1", "a = b = 2"])
+def test_a_second_part_or_version_is_not_taken_for_notes(other):
+    files = {"x.ipynb": WORK, "y.ipynb": ipynb(other)}
+    pytest.raises(Unusable, selection.choose, files, FOUR).match("Any of these")
+
+
+def test_what_was_passed_over_is_told_to_staff_and_student(tmp_path):
+    course = kit.make_course(tmp_path)
+    files = {"hw.ipynb.txt": ipynb(kit.DOUBLE, kit.ANSWER), "lecture.ipynb": ipynb("x = 1")}
+    kit.write(course / "class/ana.tar.gz", tarred(files))
+    done = kit.autograder("grade", "hw", "class", cwd=course)
+    assert "came with `lecture.ipynb`, which was not graded" in done.stdout + done.stderr
+    assert kit.grades(course / "results/hw")["ana"]["total"] == "3"
+    assert "lecture.ipynb" in (course / "results/hw/feedback/ana.html").read_text()
 
 
 def test_a_script_is_a_helper_only_if_the_notebook_uses_every_one(tmp_path):
