@@ -25,6 +25,7 @@ ONE_THREAD = {
     for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMEXPR_NUM", "VECLIB_MAXIMUM")
 }
 _SETTINGS = {
+    "GIT_CONFIG_NOSYSTEM": "1",  # it may hold a token, and git stops if it cannot read it
     "JOBLIB_MULTIPROCESSING": "0",  # `n_jobs` gives the same answer without new interpreters
     "LANG": "C.UTF-8",
     "MPLBACKEND": "agg",

@@ -35,6 +35,7 @@ _CANNOT_CONFINE = (
 def main() -> None:
     gc.disable()  # collecting takes a fifth of the time, and leaves holes that forks must copy
     huge_pages.reserve_arenas()
+    from autograder.sandbox.runtime import private_tmp
     from autograder.sandbox.runtime.server import Server
 
     control = forkserver.take_control()
@@ -44,6 +45,7 @@ def main() -> None:
         server = Server()
         libraries, secrets, confined, fallback = forkserver.receive_trusted(control)
         sys.path[:] = paths.libraries(secrets)
+        private_tmp.keep_real([root, sys.prefix, *sys.path, *secrets, *paths.own_package()])
         try:
             confine = _prepare_confinement(secrets, root) if confined else None
         except Exception as error:
@@ -113,21 +115,26 @@ def _become_notebook(server: "Server", confine: Confine | None, channel: socket.
     scratch, folder, limits = request
     os.chdir(folder)
     limits.apply()
+    inherited = _open_descriptors()
     listeners = [each for each in [confine(scratch) if confine else None] if each is not None]
     socket.send_fds(channel, [os.getpid().to_bytes(4)], listeners)
     for listener in listeners:
         os.close(listener)
-    _blank_descriptors(keep=channel.fileno())
+    _blank_descriptors(inherited, keep=channel.fileno())
     gc.enable()
     server.serve(channel, scratch)
 
 
-def _blank_descriptors(keep: int) -> None:
+def _open_descriptors() -> list[int]:
+    listed = [int(name) for name in os.listdir("/dev/fd")]  # the listing's own is closed by now
+    return [descriptor for descriptor in listed if os.path.lexists(f"/dev/fd/{descriptor}")]
+
+
+def _blank_descriptors(inherited: list[int], keep: int) -> None:
     """Point inherited descriptors at /dev/null.
 
     If they were closed, a library that still holds the number would write to some new file.
     """
-    inherited = [int(name) for name in os.listdir("/dev/fd")]
     nothing = os.open(os.devnull, os.O_RDWR)
     for descriptor in inherited:
         if descriptor not in (keep, nothing):

@@ -48,6 +48,9 @@ class Confinement:
     def apply(self, scratch: Path) -> int:
         """Returns the descriptor on which forks and signals wait for approval."""
         Path("/proc/self/oom_score_adj").write_bytes(b"1000")  # before the grader, if one must go
+        # Landlock's rule is for an inode, and /proc makes a new one if the kernel has dropped the
+        # old from its cache. It cannot drop one that is open, so this is never closed.
+        os.open("/proc/self", os.O_PATH)
         own = _ruleset([*self._without_others, (scratch, self._writable)])
         for layer in own, self._without_secrets:
             layer.apply()

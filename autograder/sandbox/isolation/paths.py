@@ -1,5 +1,6 @@
 """Which files a student's process may read: the system and the libraries, less the secrets."""
 
+import glob
 import os
 import sys
 from collections.abc import Iterator
@@ -13,7 +14,18 @@ _SYSTEM = (
     "/etc/passwd /etc/ssl/certs /etc/ssl/openssl.cnf /dev/random /dev/urandom /dev/zero "
     "/proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu /sys/fs/cgroup"
 )
-_PYTHON = "bin lib lib64 share pyvenv.cfg"
+# What programs such as gcc, java, R and convert need. Never all of /etc, which root could read.
+_PROGRAMS = (
+    "/sbin /usr/sbin /usr/include /usr/local/include /etc/debian_version /etc/ghostscript "
+    "/etc/hostname /etc/hosts /etc/ImageMagick-* /etc/java-*/*.cfg /etc/java-*/*.properties "
+    "/etc/java-*/security /etc/ld.so.conf /etc/ld.so.conf.d /etc/locale.alias /etc/magic "
+    "/etc/magic.mime /etc/matplotlibrc /etc/papersize /etc/perl /etc/protocols /etc/python3* "
+    "/etc/R/ldpaths /etc/R/Makeconf /etc/R/Renviron /etc/services /etc/terminfo /etc/texmf "
+    "/etc/timezone /var/cache/fontconfig /var/lib/ghostscript /var/lib/texmf /proc/filesystems "
+    "/proc/loadavg /proc/uptime /proc/version /proc/vmstat /sys/devices/system/node "
+    "/sys/kernel/mm/transparent_hugepage"
+)
+_PYTHON = "bin include lib lib64 share pyvenv.cfg"
 
 
 @dataclass(frozen=True)
@@ -45,7 +57,7 @@ def readable(secrets: list[Path]) -> Readable:
     """The paths to allow. Call it after `sys.path` has been cut down to `libraries`."""
     importable = {Path(entry).resolve() for entry in sys.path}
     hidden = {secret for secret in secrets if secret.exists()}
-    roots = {Path(path) for path in _SYSTEM.split()}
+    roots = {Path(path) for each in f"{_SYSTEM} {_PROGRAMS}".split() for path in glob.glob(each)}
     roots |= {Path(p, name) for p in (sys.prefix, sys.base_prefix) for name in _PYTHON.split()}
     roots = {root.resolve() for root in roots | importable if root.exists()}
     trees = {tree for root in roots for tree in _without(root, hidden)}

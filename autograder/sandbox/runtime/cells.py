@@ -12,7 +12,7 @@ from IPython.core.getipython import get_ipython
 from autograder.notebook import Cell
 from autograder.sandbox.runtime import stubs
 
-FILENAME = re.compile(r"<cell (\d+)>")
+FILENAME = re.compile(r"<ipython-input-(\d+)-cell>")
 
 _CHECK = re.compile(r"""^[^#\n]*\.check\(['"](.+?)['"]""", re.MULTILINE)  # where there is no AST
 # These only measure or hide what their cell does, so the cell can be run as any other.
@@ -29,7 +29,8 @@ class Step:
 
     @property
     def filename(self) -> str:
-        return f"<cell {self.cell}>"
+        """Named as IPython names a cell, which numba and joblib look for before they cache."""
+        return f"<ipython-input-{self.cell}-cell>"
 
 
 def plan(cells: list[Cell]) -> list[Step]:

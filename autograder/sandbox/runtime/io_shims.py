@@ -25,7 +25,7 @@ from typing import Any, NoReturn
 import numpy as np
 import wrapt
 
-from autograder.sandbox.runtime import notes
+from autograder.sandbox.runtime import notes, private_tmp
 
 _open, _stat = io.open, os.stat
 _init_socket = socket.socket.__init__
@@ -80,7 +80,7 @@ def _shipped_path(location: Any) -> str | None:
 def _or_shipped(opener: Callable[..., Any]) -> Callable[..., Any]:
     def open(file: Any, mode: str = "r", *arguments: Any, **keywords: Any) -> Any:
         try:
-            return opener(file, mode, *arguments, **keywords)
+            return opener(private_tmp.path(file), mode, *arguments, **keywords)
         except (FileNotFoundError, PermissionError):
             if set(mode) - set("rbt") or not (path := _shipped_path(file)):
                 raise
@@ -98,7 +98,7 @@ def _stat_or_shipped(path: Any, **keywords: Any) -> os.stat_result:
     except FileNotFoundError:
         # Inside its own folder, a notebook may be asking whether it has made that file yet.
         name = os.fsdecode(path)
-        is_own = os.path.abspath(name).startswith(tempfile.gettempdir())
+        is_own = os.path.abspath(name).startswith(os.path.dirname(tempfile.gettempdir()))
         if (is_own and not PureWindowsPath(name).drive) or _name(name) not in _shipped:
             raise
     return _stat(_shipped[_name(name)])
@@ -127,7 +127,11 @@ def _urlopen(self: object, url: Any, *_: object, **__: object) -> urllib.respons
 def _patch_requests(adapters: Any) -> None:
     def send(self: object, request: Any, **_: object) -> Any:
         response = adapters.Response()
-        response.raw, response.url, response.status_code = _download(request.url), request.url, 200
+        try:
+            response.raw = _download(request.url)
+        except urllib.error.URLError as error:  # a notebook may catch this and use a local copy
+            raise adapters.ConnectionError(error.reason, request=request) from None
+        response.url, response.status_code = request.url, 200
         response.request, response.encoding = request, "utf-8"
         return response
 

@@ -16,6 +16,8 @@ from typing import Any
 
 import wrapt
 
+from autograder.sandbox.runtime import shared_tensors
+
 _CORES = 2  # the same on every machine, so that a pool is too
 _SEMAPHORE_BYTES = 64
 
@@ -33,6 +35,7 @@ def install() -> None:
     )
     if sys.platform != "linux":
         return
+    shared_tensors.install()
     modules: Any = multiprocessing
     contexts = modules.context._concrete_contexts
     contexts["spawn"] = contexts["forkserver"] = contexts["fork"]

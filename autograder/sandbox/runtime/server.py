@@ -27,6 +27,7 @@ from autograder.sandbox.runtime import (
     open_files,
     otter,
     parallel,
+    private_tmp,
     randomness,
     snapshot,
     tracebacks,
@@ -57,6 +58,7 @@ class Server:
         otter.install()
         io_shims.install()
         parallel.install()
+        private_tmp.install()
         randomness.install()
         self._operations: dict[str, Callable[..., object]] = {
             "load": self._load,
@@ -82,7 +84,8 @@ class Server:
         for name in ("MPLCONFIGDIR", "PYTHONPATH", "PYTHONUSERBASE", "XDG_CACHE_HOME"):
             os.environ.pop(name, None)
         os.environ["PATH"] = f"{os.path.dirname(sys.executable)}:/usr/local/bin:/usr/bin:/bin"
-        os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
+        os.environ["HOME"] = str(scratch)
+        os.environ["TMPDIR"] = tempfile.tempdir = private_tmp.create(scratch)
         sys.path += ["", os.getcwd()]
         sys.argv = ["ipykernel_launcher.py"]
         sys.stdout, sys.stderr = self._printed, Printed()

@@ -9,6 +9,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from types import ModuleType
 from typing import Any, NoReturn
 
 import matplotlib.pyplot as plt
@@ -17,7 +18,7 @@ from IPython.utils.text import SList
 from traitlets.config import Config
 
 from autograder.notebook import Cell
-from autograder.sandbox.runtime import io_shims, stubs
+from autograder.sandbox.runtime import io_shims, private_tmp, stubs
 from autograder.sandbox.runtime.cells import Step, plan
 from autograder.sandbox.runtime.figures import FIGURES
 
@@ -26,8 +27,8 @@ _INSTALL = re.compile(
 )
 _IMPORTS = ast.Import, ast.ImportFrom
 _IDLE_MAGICS = (
-    "aimport", "autoreload", "autosave", "clear", "conda", "config", "debug", "load_ext", "mamba",
-    "matplotlib", "micromamba", "pdb", "pinfo", "pinfo2", "pip", "reload_ext", "uv",
+    "aimport", "autoreload", "autosave", "clear", "conda", "debug", "mamba", "matplotlib",
+    "micromamba", "pdb", "pinfo", "pinfo2", "pip", "uv",
 )  # fmt: skip
 
 
@@ -58,11 +59,16 @@ class Shell(InteractiveShell):
             shell = cls.instance(config=config, ipython_dir=profile, colors="nocolor")
         assert shell.display_formatter
         shell.display_formatter.format = lambda *_, **__: ({}, {})  # type: ignore[method-assign]
+        # Or they would print, as in a terminal.
+        vars(shell.display_pub).update(publish=_nothing, clear_output=_nothing)
         shell.builtin_trap.activate()
         shell.db = {}  # `%cd` and `%store` would write to the profile
         del shell.user_ns["open"]  # IPython's own, which would not find the course's data
         shell.user_ns.update(exit=_exit, quit=_exit)
         shell.magics_manager.magics["line"].update(dict.fromkeys(_IDLE_MAGICS, _nothing))
+        # No file is edited while grading, so there is nothing to reload.
+        sys.modules["autoreload"] = autoreload = ModuleType("autoreload")
+        vars(autoreload)["load_ipython_extension"] = _nothing
         shell._time_only_once()
         builtins.input = _input
         stubs.install()
@@ -136,13 +142,17 @@ class Shell(InteractiveShell):
         io_shims.note_addresses(command)
         done = subprocess.run(["bash", "-c", command], stdout=subprocess.PIPE, check=False)
         self.user_ns["_exit_code"] = done.returncode
-        return done.stdout.decode(errors="replace")
+        return private_tmp.as_written(done.stdout.decode(errors="replace"))
 
     def showtraceback(self, *_: Any, **__: Any) -> None:
         """Raise again the error that a magic has caught, so that it reaches the judge."""
         raise
 
     showsyntaxerror = showtraceback
+
+    def enable_matplotlib(self, gui: object = None) -> tuple[None, str]:
+        """Keep the backend, for `%pylab` and the libraries that ask for another."""
+        return None, "agg"
 
     def enable_gui(self, gui: object = None) -> None:
         pass
