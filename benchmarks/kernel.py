@@ -19,11 +19,12 @@ from autograder.sandbox.client import ONE_THREAD
 
 _UNSHARE = "unshare --map-root-user --net --pid --fork --kill-child --mount-proc"
 _LAUNCH = """
-import os, runpy, landlock
+import os, runpy, subprocess, landlock
+subprocess.run("mount -n -t tmpfs own /dev/shm".split(), check=True)
 access = landlock.FSAccess
 rules = landlock.Ruleset(access.all())
 rules.allow("/", rules=access.READ_FILE | access.READ_DIR | access.EXECUTE)
-rules.allow(os.environ["HOME"], "/dev/pts", rules=access.all())
+rules.allow(os.environ["HOME"], "/dev/pts", "/dev/shm", rules=access.all())
 rules.allow(os.devnull, "/dev/ptmx", rules=access.all_file())
 rules.apply()
 runpy.run_module("ipykernel_launcher", run_name="__main__")
@@ -80,7 +81,9 @@ def run(sources: list[str], files: Mapping[str, bytes], seconds: float) -> Itera
 
 
 def _environment(home: Path) -> dict[str, str]:
-    return ONE_THREAD | {
+    return {
+        **{name: os.environ[name] for name in os.environ if name.startswith("OPENBLAS_")},
+        **ONE_THREAD,
         "HOME": str(home),
         "TMPDIR": str(home),
         "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",

@@ -40,7 +40,7 @@ def main() -> None:
     notebooks = [f for path in options.paths for f in files_under(path) if f.suffix == ".ipynb"]
     compared = differing = 0
     with contextlib.closing(Sandbox()) as sandbox:
-        sandbox.prepare(["pandas", "scipy.stats", "seaborn"], [], confined=True)
+        sandbox.prepare(["pandas", "scipy.stats"], options.paths, confined=True)
         for path in notebooks:
             try:
                 cells = _cells(path)

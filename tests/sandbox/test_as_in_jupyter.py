@@ -63,6 +63,12 @@ CASES = {
             clear_output(), display({'text/plain': 'a'}, raw=True)
         answer = 42 + len(printed.getvalue())"""),
     "offline_requests": ("", "import requests\ntry: requests.get('http://a.invalid')\nexcept requests.ConnectionError: answer = 42"),
+    "wide_table": ("", "import pandas as pd\nanswer = 42 * ('...' not in repr(pd.DataFrame([range(10**6, 10**6 + 20)])))"),
+    "store": ("", "answer = 42\n%store answer\ndel answer\n%store -r answer"),
+    "a_programs_errors": ("", "[line] = !echo 42 >&2\nanswer = int(line)"),
+    "output_descriptor": ("", "import subprocess, sys\nanswer = subprocess.call('exit 42', shell=True, stdout=sys.stdout)"),
+    "task": ("", "import asyncio\ntask = asyncio.get_event_loop().create_task(asyncio.sleep(0, 42))", "answer = await task"),
+    "await_after_run": ("", "import asyncio\nasyncio.run(asyncio.sleep(0))\nanswer = await asyncio.sleep(0, 42)"),
     "pylab": ("", "%pylab inline\nplot([1])\nanswer = arange(43)[-1]"),
     "bash_cell": ("", "%%bash --out text\necho 42", "answer = int(text)"),
     "source_of_a_cell": ("", "import inspect\ndef f(): return 42\nanswer = int(inspect.getsource(f).split()[-1])"),

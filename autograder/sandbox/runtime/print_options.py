@@ -23,7 +23,7 @@ def current() -> Options:
     return {name: numpy[name] for name in _NUMPY} | pandas
 
 
-DEFAULT = current()
+DEFAULT = current() | {"display.max_columns": 20}  # as in Jupyter; a terminal's is 0
 
 
 def changed() -> Options:

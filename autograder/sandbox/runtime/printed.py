@@ -24,6 +24,10 @@ class Printed(io.TextIOWrapper):
     def close(self) -> None:
         """A notebook's output outlives `sys.stdout.close()`."""
 
+    def fileno(self) -> int:
+        """For `faulthandler` and `subprocess`. What is written to it is not kept."""
+        return 1
+
     def take(self) -> str:
         with contextlib.suppress(ValueError):  # detached
             self.flush()

@@ -14,11 +14,12 @@ from typing import Any, NoReturn
 
 import matplotlib.pyplot as plt
 from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
+from IPython.extensions.storemagic import StoreMagics
 from IPython.utils.text import SList
 from traitlets.config import Config
 
 from autograder.notebook import Cell
-from autograder.sandbox.runtime import io_shims, private_tmp, stubs
+from autograder.sandbox.runtime import io_shims, print_options, private_tmp, stubs
 from autograder.sandbox.runtime.cells import Step, plan
 from autograder.sandbox.runtime.figures import FIGURES
 
@@ -69,9 +70,11 @@ class Shell(InteractiveShell):
         # No file is edited while grading, so there is nothing to reload.
         sys.modules["autoreload"] = autoreload = ModuleType("autoreload")
         vars(autoreload)["load_ipython_extension"] = _nothing
+        shell.register_magics(StoreMagics)
         shell._time_only_once()
         builtins.input = _input
         stubs.install()
+        print_options.apply({})
         pdb.Pdb.set_trace = pdb.Pdb.interaction = _nothing  # type: ignore[method-assign]
         plt.switch_backend("agg")
         plt.show = lambda *_, **__: shell.figures.show(shell._cell)
@@ -118,9 +121,12 @@ class Shell(InteractiveShell):
             self.user_ns["_"] = value
 
     def _event_loop(self) -> asyncio.AbstractEventLoop:
-        if not hasattr(self, "_loop"):
-            self._loop = asyncio.new_event_loop()
-        return self._loop
+        """Return the loop that the notebook's own code gets, which may hold its tasks."""
+        try:
+            return asyncio.get_event_loop()
+        except RuntimeError:  # `asyncio.run` leaves none
+            asyncio.set_event_loop(loop := asyncio.new_event_loop())
+            return loop
 
     def _time_only_once(self) -> None:
         timeit = self.find_line_magic("timeit")
@@ -140,7 +146,9 @@ class Shell(InteractiveShell):
         if _INSTALL.search(command):
             return ""
         io_shims.note_addresses(command)
-        done = subprocess.run(["bash", "-c", command], stdout=subprocess.PIPE, check=False)
+        done = subprocess.run(
+            ["bash", "-c", command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
+        )
         self.user_ns["_exit_code"] = done.returncode
         return private_tmp.as_written(done.stdout.decode(errors="replace"))
 
