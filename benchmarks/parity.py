@@ -97,7 +97,7 @@ def _in_sandbox(
     limits = Limits(seconds, _MEMORY_MB)
     with contextlib.closing(Process(sandbox, files, limits, copies=0)) as process:
         connection = Connection(process, process.channel)
-        steps = connection.ask("load", cells, [], ()).value
+        steps = connection.ask("load", cells, []).value
         for cell in cells:
             process.allow(seconds)
             own = [n for n, step in enumerate(steps) if step[0] == cell.number and step[2]]
