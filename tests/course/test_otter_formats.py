@@ -111,6 +111,13 @@ def test_a_handout_has_the_modules_that_it_imports_and_what_they_need(tmp_path):
     assert found.data.keys() == needed.keys()
 
 
+def test_a_case_can_use_a_helper_that_only_the_notebook_imports(tmp_path):
+    code = "import numpy, util"
+    found = handout(tmp_path, code, {"util.py": "K = 3"}, ">>> a == util.K\nTrue")
+    with kit.grader_of(found) as grade:
+        assert [grade(code, answer).score() for answer in ("a = 3", "a = 4")] == [1, 0]
+
+
 @pytest.mark.parametrize(
     ("module", "is_editable"),
     [

@@ -164,7 +164,7 @@ class OtterCase(Test):
     def _run_outside(self, student: SyncedClient, opening: _Opening) -> list[ExampleResult]:
         results = []
         outside = otter_outside.Outside(student, self._label, self._source, self._placement)
-        names = outside.names(self.scope, self._chosen(opening))
+        names = outside.names(self.scope, self._chosen(opening), self._folder)
         with outside.running(self._folder, opening.options):
             if self._function:
                 function = outside.rebuild(pickle.loads(self._function))

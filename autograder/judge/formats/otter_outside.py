@@ -88,11 +88,14 @@ class Outside:
             finally:
                 self._student.finish(self._label)
 
-    def names(self, scope: Scope, chosen: dict[str, str]) -> dict[str, Any]:
+    def names(self, scope: Scope, chosen: dict[str, str], folder: Path | None) -> dict[str, Any]:
         """The value of each name in the scope. `chosen` are the alternatives that are meant."""
         names = self._student.variables(self._label, scope.variables)
         for name, path in (scope.imports | chosen).items():
-            with contextlib.suppress(ImportError, AttributeError):
+            with (
+                contextlib.suppress(ImportError, AttributeError),
+                _in_folder(folder) if folder else contextlib.nullcontext(),
+            ):
                 names[name] = self._resolve(path)
         return names
 
