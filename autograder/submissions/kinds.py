@@ -37,7 +37,10 @@ _BY_SUFFIX = {
     ".tgz": Kind.TAR,
 }
 # Formats that happen to be zips, and are nobody's way to pack a notebook.
-_ZIPPED_DOCUMENTS = {".docx", ".keras", ".npz", ".odt", ".pages", ".pptx", ".pt", ".pth", ".xlsx"}
+_ZIPPED_DOCUMENTS = {
+    *(".docx", ".key", ".numbers", ".odp", ".ods", ".odt", ".pages", ".pptx", ".xlsm", ".xlsx"),
+    *(".keras", ".npz", ".pt", ".pth"),
+}
 
 
 def kind_of(name: str, content: bytes) -> Kind:

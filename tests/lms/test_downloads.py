@@ -63,7 +63,8 @@ DOWNLOADS = {
 
 
 def content(name):
-    return {".txt": RECEIPT, ".yml": METADATA}.get(name[-4:], WORK)
+    paperwork = {".txt": RECEIPT, ".yml": METADATA, ".csv": "Student,ID", "html": "<html>"}
+    return paperwork.get(name[-4:], WORK)
 
 
 def found(*paths):
