@@ -41,7 +41,8 @@ def add_assignment(name: str, solved: Path | None) -> None:
         print(f"Cell {number} fails here, and will for students: {error}")
     if draft.data:
         print(f"Students will also get {', '.join(draft.data)}.")
-    print(f"\nWrote reference/{name} and tests/hidden/{name}. Read the tests, and then run:")
+    print(f"\nWrote reference/{name} and tests/hidden/{name}. Read the tests.")
+    print("The prompts must state your rounding and sorting, which the tests expect. Then run:")
     print(f"  autograder release {name}\n  autograder verify {name}")
 
 

@@ -102,7 +102,7 @@ def draft_function(
     is_weak = bool(variables) and not draws and (not varied or trials.is_constant(run(varied, 0)))
     return DraftTest(
         name,
-        f"`{name}` is right on inputs like the notebook's.",
+        f"Checks `{name}` on inputs like the notebook's.",
         script.body(varied),
         _public_check(name, namespace[name], examples[0][0]),
         f"`{name}{_signature(namespace[name])}`",

@@ -40,7 +40,7 @@ def draft_variable(
         body += _compare(name, view, answer, [run.values[name][view] for run in runs], seen)
     return DraftTest(
         name,
-        f"`{name}` is right.",
+        f"Checks the value of `{name}`.",
         body,
         public_check(name, answer, runs, secret_counts),
         f"`{name}`",
