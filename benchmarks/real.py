@@ -127,8 +127,9 @@ def _write_class(folder: Path, path: Path, size: int) -> list[Path]:
     assignment = locate(str(path))
     files = {"otter_config.json": b"{}"}
     for name, test in (assignment.master.tests or {}).items():
-        source = test if type(test) is bytes else f"OK_FORMAT = True\ntest = {test!r}".encode()
-        files[f"tests/{name.removesuffix('.py')}.py"] = source
+        source = test if type(test) is bytes else f"test = {test!r}".encode()
+        # otter refuses an older file, which lacks this line. A newer one overrides it.
+        files[f"tests/{name.removesuffix('.py')}.py"] = b"OK_FORMAT = True\n" + source
     for name, content in assignment.data.items():
         files[f"files/{name}"] = content
         write_whole(folder / "floor" / name, content)
