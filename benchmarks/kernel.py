@@ -31,7 +31,6 @@ runpy.run_module("ipykernel_launcher", run_name="__main__")
 """
 _SEED = "__import__('random').seed(1); __import__('numpy').random.seed(2)"
 _NO_DRAWING = "c.InlineBackend.figure_formats = set()"
-_WALL_FACTOR = 3  # the limit is meant as CPU time, and the machine may be busy
 _START_SECONDS = 60
 _SHOWN = 300
 
@@ -72,7 +71,7 @@ def run(sources: list[str], files: Mapping[str, bytes], seconds: float) -> Itera
             client.wait_for_ready(_START_SECONDS)
             _execute(client, _SEED, _START_SECONDS)
             for source in sources:
-                yield _execute(client, source, _WALL_FACTOR * seconds)
+                yield _execute(client, source, seconds)
         except TimeoutError:
             return
         finally:

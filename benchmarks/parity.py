@@ -1,6 +1,6 @@
 """Runs notebooks in a real ipykernel and in the sandbox, and lists each cell that ends differently.
 
-    python -m benchmarks.parity FOLDER_OR_NOTEBOOK... [--seconds 10] [--cache FOLDER]
+    python -m benchmarks.parity FOLDER_OR_NOTEBOOK... [--seconds 30] [--cache FOLDER]
 
 A cell's outcome is the kind of error that ended it, or else what it printed. Both sides get a copy
 of the notebook's folder and the same seeds, and neither draws figures or runs otter's checks.
@@ -34,7 +34,7 @@ _ADDRESS = re.compile(r"0x[0-9a-f]{6,}")
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("paths", nargs="+", type=Path)
-    parser.add_argument("--seconds", type=float, default=10, help="the limit for each cell")
+    parser.add_argument("--seconds", type=float, default=30, help="the limit for each cell")
     parser.add_argument("--cache", type=Path, help="keep the kernel's outcomes here")
     options = parser.parse_args()
     notebooks = [f for path in options.paths for f in files_under(path) if f.suffix == ".ipynb"]
