@@ -127,7 +127,7 @@ def grader(root, name="hw"):
 def grader_of(assignment):
     """A function from cells to their result, with a real judge and sandbox behind it."""
     with contextlib.closing(LocalBackend(Job(assignment))) as judges:
-        judges.rubric()
+        judges.scheme()
         yield lambda *cells, files=None, **metadata: judges.grade(
             Submission(parse("hw.ipynb", ipynb(*cells, **metadata)), files or {})
         )

@@ -46,7 +46,7 @@ def first_cell(outcome):
 class Sent:
     student: str
     outcome: int | Result  # points out of ten, or the whole result
-    origin: SubmissionSource = field(default_factory=SubmissionSource)
+    source: SubmissionSource = field(default_factory=SubmissionSource)
     essay: str = "Mine."
     remark: str = ""
 
@@ -61,7 +61,7 @@ class Sent:
         entries = [
             Entry(PurePosixPath(n), len(c), partial(bytes, c)) for n, c in self.files.items()
         ]
-        return RawSubmission(self.student, tuple(entries), self.origin)
+        return RawSubmission(self.student, tuple(entries), self.source)
 
 
 class Scripted:
@@ -70,10 +70,10 @@ class Scripted:
     concurrency = 1
 
     def __init__(self, scheme, deduct=0):
-        self.scheme, self.deduct, self.requests = scheme, deduct, []
+        self._scheme, self.deduct, self.requests = scheme, deduct, []
 
-    def rubric(self):
-        return self.scheme
+    def scheme(self):
+        return self._scheme
 
     def run(self, request):
         self.requests.append(request)

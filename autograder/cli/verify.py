@@ -13,14 +13,14 @@ def print_proof(assignment: Assignment, jobs: int) -> bool:
     except UserError as error:
         print(f"NOT PROVED. {error}\n")
         return False
-    for question in proof.rubric.questions:
+    for question in proof.scheme.questions:
         _print_catches(proof, question)
         _print_survivors(proof, question)
     if proof.mutants:
         caught, tried = sum(proof.mutants.values()), len(proof.mutants)
         advice = " Add a test for each survivor that is really wrong." if caught < tried else ""
         print(f"The tests catch {caught} of {tried} small changes to the answers.{advice}")
-    if notice := proof.rubric.inside_notice:
+    if notice := proof.scheme.inside_notice:
         print(notice)
     for fault in proof.faults:
         print("NOT PROVED.", fault)

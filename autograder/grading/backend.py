@@ -13,7 +13,7 @@ class GradingBackend(Protocol):
     def concurrency(self) -> int:
         """How many submissions it is worth asking about at once."""
 
-    def rubric(self) -> PointScheme:
+    def scheme(self) -> PointScheme:
         """Prove the tests on the solution, and return what they are worth."""
 
     def run(self, request: GradingRequest) -> Result: ...

@@ -45,7 +45,7 @@ def check_batch(
     A batch of fewer than `least` is looked at only if it would replace somebody's work.
     """
     graded = book.grades()
-    names = (name for each in batch for name in (each.student, *each.origin.ids))
+    names = (name for each in batch for name in (each.student, *each.source.ids))
     senders = (person for name in names for person in graded.people.find(name, book.name))
     if len(batch) < least and not any(map(graded.of, senders)):
         return
@@ -68,7 +68,7 @@ def store_files(book: AssignmentBook, batch: Sequence[RawSubmission]) -> list[St
             for raw, files, flaw in part:
                 sender = _batch_label(book, raw.student, files, flaw)
                 submission = gradebook.submissions.add(book.name, sender, files, flaw)
-                stored.append(Stored(sender, raw.student, submission, raw.origin))
+                stored.append(Stored(sender, raw.student, submission, raw.source))
     return stored
 
 

@@ -43,7 +43,7 @@ class LocalBackend:
         for worker in self._idle:
             worker.close()
 
-    def rubric(self) -> PointScheme:
+    def scheme(self) -> PointScheme:
         with self._lock:
             self._greeting = greeting = self._greeting or self._start()
         if isinstance(greeting, Exception):
@@ -74,7 +74,7 @@ class LocalBackend:
         return self.run(GradingRequest(submission, question, purpose, variant))
 
     def run(self, request: GradingRequest) -> Result:
-        self.rubric()
+        self.scheme()
         assert self._server
         with self._lock:
             worker = self._idle.pop() if self._idle else self._server.fork()

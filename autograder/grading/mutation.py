@@ -12,7 +12,7 @@ from autograder.submissions.selection import Submission
 
 def try_mutants(assignment: Assignment, backend: GradingBackend) -> dict[Mutant, bool]:
     """Grade the mutants of each tested question, and say of each whether it loses points."""
-    questions = backend.rubric().questions
+    questions = backend.scheme().questions
     every = [each for name in questions for each in mutants(assignment.master, name)]
 
     def is_caught(mutant: Mutant) -> bool:

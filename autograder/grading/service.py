@@ -146,7 +146,7 @@ class GradingService:
         return None
 
     def _new_version(self) -> Version:
-        scheme = self._backend.rubric()
+        scheme = self._backend.scheme()
         tests = self._hasher.hash(scheme.files_read)
         return self._gradebook.assignments.add_version(
             self.book.name, tests, self._environment, scheme

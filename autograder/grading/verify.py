@@ -29,7 +29,7 @@ _TIMED = (
 
 @dataclass(frozen=True)
 class Proof:
-    rubric: PointScheme
+    scheme: PointScheme
     answers: dict[AnswerVariant, Result]  # under the course's own seed
     faults: list[str]
     mutants: dict[Mutant, bool]  # whether each is caught; a survivor is advice, not a fault
@@ -38,8 +38,8 @@ class Proof:
 def verify(assignment: Assignment, jobs: int) -> Proof:
     """Raises `UserError` if the reference itself fails under the course's seed."""
     with _backend(assignment, jobs) as backend:
-        rubric = backend.rubric()
-        handout, name = release.handout(assignment, rubric), assignment.handout.name
+        scheme = backend.scheme()
+        handout, name = release.handout(assignment, scheme), assignment.handout.name
         untouched = notebook.parse(name, handout[name])
         results, found = _try_answers(assignment, backend, untouched, thorough=True)
         mutants = try_mutants(assignment, backend)
@@ -48,7 +48,7 @@ def verify(assignment: Assignment, jobs: int) -> Proof:
     for seed in range(assignment.settings.seed + 1, assignment.settings.seed + SEEDS):
         for fault in _faults_under(seed, assignment, untouched, jobs):
             faults.setdefault(fault, f"With `seed: {seed}`: ")
-    return Proof(rubric, results, [prefix + fault for fault, prefix in faults.items()], mutants)
+    return Proof(scheme, results, [prefix + fault for fault, prefix in faults.items()], mutants)
 
 
 def shown_points(assignment: Assignment) -> PointScheme | None:
@@ -56,7 +56,7 @@ def shown_points(assignment: Assignment) -> PointScheme | None:
     if not assignment.master.config.get("show_question_points"):
         return None
     with _backend(assignment, 1) as backend:
-        return backend.rubric()
+        return backend.scheme()
 
 
 def _backend(assignment: Assignment, jobs: int) -> contextlib.closing[LocalBackend]:
@@ -86,8 +86,8 @@ def _try_answers(
     """
     answers = [each for kind in get_args(Kind) for each in answer_variants(assignment, kind)]
     hints = {each.hint for each in answers if each.kind == "mistakes"}
-    rubric = backend.rubric()
-    if strays := [each for each in answers if each.question not in rubric.questions]:
+    scheme = backend.scheme()
+    if strays := [each for each in answers if each.question not in scheme.questions]:
         raise UserError(f"{_path(strays[0])} is in a folder that names no tested question.")
 
     def grade(answer: AnswerVariant) -> Result:
@@ -97,7 +97,7 @@ def _try_answers(
 
     with ThreadPoolExecutor(backend.concurrency) as pool:
         results = dict(zip(answers, pool.map(grade, answers), strict=True))
-    faults = [*_misfits(assignment, rubric, backend), *_unearned(untouched, backend)]
+    faults = [*_misfits(assignment, scheme, backend), *_unearned(untouched, backend)]
     faults += [f"{_path(a)} {why}" for a in answers if (why := _fault(a, results[a], hints))]
     return results, faults
 
@@ -113,7 +113,7 @@ def _answering(assignment: Assignment, answer: AnswerVariant, *, whole: bool) ->
     )
 
 
-def _misfits(assignment: Assignment, rubric: PointScheme, backend: LocalBackend) -> Iterator[str]:
+def _misfits(assignment: Assignment, scheme: PointScheme, backend: LocalBackend) -> Iterator[str]:
     """Report public checks that the solution fails, and questions and tests that do not pair."""
     master = assignment.master
     assert master.solution
@@ -123,11 +123,11 @@ def _misfits(assignment: Assignment, rubric: PointScheme, backend: LocalBackend)
         if verdict.failure:
             question, why = verdict.test.question, verdict.failure.message
             yield f"The reference fails a public check of `{question}`: {why}"
-    for name in rubric.questions if master.questions else ():
+    for name in scheme.questions if master.questions else ():
         if name not in master.questions:
             yield f"The solution has no question `{name}`. {suggest(name, list(master.questions))}"
     for name, settings in master.questions.items():
-        if not settings.get("manual") and name not in rubric.questions:
+        if not settings.get("manual") and name not in scheme.questions:
             yield f"`{name}` has no tests. Write some, or give it `manual: true`."
 
 

@@ -66,7 +66,7 @@ class Grader:
         kept = {q: [t for t in own if t.spec.id in plans] for q, own in suite.questions.items()}
         self._questions = {question: tests for question, tests in kept.items() if tests}
         inside = [(id, plan.inside) for id, plan in plans.items() if plan.inside]
-        self.rubric = replace(point_scheme(assignment, self._questions), inside=tuple(inside))
+        self.scheme = replace(point_scheme(assignment, self._questions), inside=tuple(inside))
         # A public case that earns nothing is not calibrated, since it is run only as a check.
         public = {test.spec.id: test.plans()[0] for own in suite.public.values() for test in own}
         runner = calibration.runner(sandbox, suite.files, self._questions)

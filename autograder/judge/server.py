@@ -62,7 +62,7 @@ def main() -> None:
             grader = Grader(suite, sandbox, calibration)
             preparing.close()
             gc.freeze()
-            forkserver.send(control, replace(grader.rubric, files_read=files_read))
+            forkserver.send(control, replace(grader.scheme, files_read=files_read))
             forkserver.serve(control, partial(_work, grader))
 
         try:

@@ -39,11 +39,11 @@ def claims(entries: list[Entry]) -> Iterator[FileAttribution]:
         with contextlib.suppress(ValueError):
             time = datetime.strptime(found["time"], "%Y-%m-%d-%H-%M-%S")
             name, username = senders.get(head, ("", ""))
-            origin = SubmissionSource(
+            source = SubmissionSource(
                 "blackboard", (username,) if username else tuple(usernames), name, time
             )
             sent = entry.named(found["file"]) if found["file"] else None
-            yield FileAttribution(origin.ids[0], origin, sent, entry.path)
+            yield FileAttribution(source.ids[0], source, sent, entry.path)
 
 
 def _sender(receipt: Entry, head: str) -> tuple[str, str] | None:

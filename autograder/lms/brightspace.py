@@ -29,9 +29,9 @@ def claims(entries: list[Entry]) -> Iterator[FileAttribution]:
         if found := _FILE.fullmatch(str(entry.path)):
             time = moment(_CLOCK.sub(r"\1:\2", found["time"]))
             ids, name = (found["id"],), found["name"]
-            origin = SubmissionSource("brightspace", ids, name, time, address=found["prefix"])
+            source = SubmissionSource("brightspace", ids, name, time, address=found["prefix"])
             yield FileAttribution(
-                f"{name}_{found['id']}", origin, entry.named(found["file"]), entry.path
+                f"{name}_{found['id']}", source, entry.named(found["file"]), entry.path
             )
 
 
@@ -52,8 +52,8 @@ def roster(sheet: Sheet) -> Roster:
     )
 
 
-def feedback(origin: SubmissionSource, page: bytes, _files: object) -> tuple[str, bytes]:
-    return f"{origin.address}feedback.html", page
+def feedback(source: SubmissionSource, page: bytes, _files: object) -> tuple[str, bytes]:
+    return f"{source.address}feedback.html", page
 
 
 LMS = Lms("brightspace", claims, is_header, roster, feedback)

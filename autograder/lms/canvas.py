@@ -42,7 +42,7 @@ def claims(entries: list[Entry]) -> list[FileAttribution]:
     if not found or not _is_plausible(found):
         return []
     due = _due_dates(entries)
-    found = [replace(c, origin=replace(c.origin, due=due.get(_user(c)))) for c in found]
+    found = [replace(c, source=replace(c.source, due=due.get(_user(c)))) for c in found]
     return [*found, *_unclashed(found)]
 
 
@@ -68,8 +68,8 @@ def _user(claim: FileAttribution) -> str:
 
 def _is_plausible(found: list[FileAttribution]) -> bool:
     """A class's own names can fit too, like hw_1_2027_ann.ipynb or hw_1_880123_ann.ipynb."""
-    numbered = {(c.student, c.origin.time, *_NUMBER.findall(c.origin.address)) for c in found}
-    notebooks = [(c.student, c.origin.time) for c in found if c.origin.address.endswith(".ipynb")]
+    numbered = {(c.student, c.source.time, *_NUMBER.findall(c.source.address)) for c in found}
+    notebooks = [(c.student, c.source.time) for c in found if c.source.address.endswith(".ipynb")]
     is_all_one_students = len(notebooks) > 2 and len(set(notebooks)) == 1
     return len(numbered) == len(found) and not is_all_one_students
 
@@ -92,23 +92,23 @@ def _claim(entry: Entry) -> FileAttribution | None:
     else:
         return None
     time = time and time.replace(tzinfo=UTC)
-    origin = SubmissionSource(
+    source = SubmissionSource(
         "canvas", ids, found["name"], time, bool(found["late"]), filename, serial
     )
     return FileAttribution(
-        student, origin, entry.named(found["file"] or found["typed"]), entry.path
+        student, source, entry.named(found["file"] or found["typed"]), entry.path
     )
 
 
 def _unclashed(found: list[FileAttribution]) -> Iterator[FileAttribution]:
     """helper-1.py also as helper.py, which is what the notebook imports."""
-    taken = {(c.student, c.origin.time, str(c.entry.path)) for c in found if c.entry}
+    taken = {(c.student, c.source.time, str(c.entry.path)) for c in found if c.entry}
     for claim in found:
         if (entry := claim.entry) and entry.suffix not in (".ipynb", ".zip"):
             name = _CLASH.sub("", str(entry.path), count=1)
-            if (key := (claim.student, claim.origin.time, name)) not in taken:
+            if (key := (claim.student, claim.source.time, name)) not in taken:
                 taken.add(key)
-                yield FileAttribution(claim.student, claim.origin, entry.named(name), claim.source)
+                yield FileAttribution(claim.student, claim.source, entry.named(name), claim.path)
 
 
 def is_header(row: Row) -> bool:
@@ -137,10 +137,10 @@ def roster(sheet: Sheet) -> Roster:
 
 
 def feedback(
-    origin: SubmissionSource, page: bytes, files: Callable[[], dict[str, bytes]]
+    source: SubmissionSource, page: bytes, files: Callable[[], dict[str, bytes]]
 ) -> tuple[str, bytes] | None:
     """The student's notebook with the feedback on top: Canvas shows it under that file's name."""
-    sent = (content for name, content in files().items() if origin.address.endswith(f"_{name}"))
+    sent = (content for name, content in files().items() if source.address.endswith(f"_{name}"))
     html = page.decode().partition("<main>")[2].rpartition("</main>")[0]
     output = {"output_type": "display_data", "data": {"text/html": html}, "metadata": {}}
     top = {"cell_type": "code", "source": "# Feedback", "outputs": [output], "metadata": {}}
@@ -151,7 +151,7 @@ def feedback(
     except (ValueError, RecursionError, LookupError, AttributeError, TypeError):
         return None  # a script, a zip or a broken notebook
     # With a last part of our own, because Canvas ignores a name whose last part begins "link".
-    return f"{PurePosixPath(origin.address).stem}_feedback.ipynb", json.dumps(notebook).encode()
+    return f"{PurePosixPath(source.address).stem}_feedback.ipynb", json.dumps(notebook).encode()
 
 
 LMS = Lms("canvas", claims, is_header, roster, feedback)

@@ -27,9 +27,9 @@ def claims(entries: list[Entry]) -> Iterator[FileAttribution]:
     except (Unusable, yaml.YAMLError, AttributeError, LookupError, TypeError):
         raise UserError(f"{_METADATA} is damaged. Export the submissions again.") from None
     for entry in entries:
-        for student, origin in owners.get(entry.path.parts[0], ()):
+        for student, source in owners.get(entry.path.parts[0], ()):
             sent = entry.below_top() if entry.path.parent.parts else entry
-            yield FileAttribution(student, origin, sent, entry.path)
+            yield FileAttribution(student, source, sent, entry.path)
 
 
 def _submitters(facts: Any) -> Iterator[tuple[str, SubmissionSource]]:

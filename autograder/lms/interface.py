@@ -65,7 +65,7 @@ class Roster:
         return text.getvalue().encode()
 
 
-# From an attempt's origin, its feedback page and its files, to one entry of the feedback zip.
+# From an attempt's source, its feedback page and its files, to one entry of the feedback zip.
 Feedback = Callable[
     [SubmissionSource, bytes, Callable[[], dict[str, bytes]]], tuple[str, bytes] | None
 ]

@@ -30,8 +30,8 @@ def claims(entries: list[Entry]) -> Iterator[FileAttribution]:
         if found := _FILE.fullmatch(str(entry.path)):
             ids = (found["id"],) if found["id"] else ()
             student = "_".join([found["name"], *ids])
-            origin = SubmissionSource("moodle", ids, found["name"], address=student if ids else "")
-            yield FileAttribution(student, origin, entry.named(found["file"]), entry.path)
+            source = SubmissionSource("moodle", ids, found["name"], address=student if ids else "")
+            yield FileAttribution(student, source, entry.named(found["file"]), entry.path)
 
 
 def is_header(row: Row) -> bool:
@@ -120,8 +120,8 @@ def _course_gradebook(sheet: Sheet) -> Roster:
     return Roster("moodle", read_rows(sheet), sheet.header, columns, kept)
 
 
-def feedback(origin: SubmissionSource, page: bytes, _files: object) -> tuple[str, bytes]:
-    return f"{origin.address}_assignsubmission_file_/feedback.html", page
+def feedback(source: SubmissionSource, page: bytes, _files: object) -> tuple[str, bytes]:
+    return f"{source.address}_assignsubmission_file_/feedback.html", page
 
 
 LMS = Lms("moodle", claims, is_header, roster, feedback)

@@ -112,16 +112,16 @@ def with_worksheet_times(
     by_team = {normalize_name(row.team): row for row in (*roster.rows, *by_due) if row.team}
 
     def dated(raw: RawSubmission) -> RawSubmission:
-        if raw.origin.lms != MOODLE or not raw.origin.ids:
+        if raw.source.lms != MOODLE or not raw.source.ids:
             return raw
-        sender, found = sender_identity(assignment, raw.student, raw.origin), None
-        if pair := by_number.get(raw.origin.ids[0]):
+        sender, found = sender_identity(assignment, raw.student, raw.source), None
+        if pair := by_number.get(raw.source.ids[0]):
             found = pair[0] if evidence(sender, pair[1]) is Evidence.ID else None
         found = by_team.get(normalize_name(sender.name), found)
         if not found:
             return raw
         time, due = moment(found.submitted), roster.due_dates.get(found)
-        return replace(raw, origin=replace(raw.origin, time=time, due=due))
+        return replace(raw, source=replace(raw.source, time=time, due=due))
 
     return list(map(dated, batch))
 

@@ -29,7 +29,7 @@ class RawSubmission:
 
     student: str
     entries: tuple[Entry, ...]
-    origin: SubmissionSource
+    source: SubmissionSource
 
 
 def discover(
@@ -47,7 +47,7 @@ def discover(
     claims: list[FileAttribution] = []
     # What an LMS named as one student's is that student's, whatever the names inside it say.
     named = _parts(listings, readers) if len(listings) > 1 else []
-    students = {claim.source.parts[0] for claim in named if claim.source}
+    students = {claim.path.parts[0] for claim in named if claim.path}
     for path, entries in list(listings.items()):
         if path.name not in students and (download := _download(_layers(entries), readers)):
             claims += download
@@ -67,9 +67,9 @@ def discover(
     attempts: dict[tuple[str, str], list[FileAttribution]] = defaultdict(list)
     for claim in claims:
         student = printable(unicodedata.normalize("NFC", claim.student), 200)
-        attempts[student, str(claim.origin.time)].append(claim)
+        attempts[student, str(claim.source.time)].append(claim)
     return [
-        RawSubmission(student, tuple(c.entry for c in own if c.entry), own[0].origin)
+        RawSubmission(student, tuple(c.entry for c in own if c.entry), own[0].source)
         for (student, _), own in sorted(attempts.items())
     ]
 
@@ -125,7 +125,7 @@ def _download(levels: Iterable[list[Entry]], readers: Sequence[Reader]) -> list[
     for level in levels:
         for reader in readers:
             claims = list(reader(level))
-            taken = {claim.source for claim in claims}
+            taken = {claim.path for claim in claims}
             rest = [entry for entry in level if entry.path not in taken]
             if len(_work(level)) >= max(2 * len(_work(rest)), 1):
                 return claims + [

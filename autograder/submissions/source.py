@@ -30,10 +30,10 @@ class FileAttribution:
     """Whose one file is."""
 
     student: str
-    origin: SubmissionSource
+    source: SubmissionSource
     entry: Entry | None  # under the student's own name for it; None for a receipt
-    source: PurePosixPath | None = None  # its path in the download
+    path: PurePosixPath | None = None  # its path in the download
 
 
-# Claims the files that one LMS named. An attempt takes its origin from its first claim.
+# Claims the files that one LMS named. An attempt takes its source from its first claim.
 Reader = Callable[[list[Entry]], Iterable[FileAttribution]]

@@ -85,7 +85,7 @@ class AssignmentQueue:
 
     def warm(self) -> None:
         """Start the judge, so that the first upload need not wait for it."""
-        self._attempt(lambda loaded: loaded.backend.rubric())
+        self._attempt(lambda loaded: loaded.backend.scheme())
 
     def warm_soon(self) -> None:
         if self._warmed is not self.loaded:

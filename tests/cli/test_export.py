@@ -132,8 +132,8 @@ def test_what_is_missing_is_named(tmp_path, to, message):
 
 
 def test_the_breakdown_keeps_text_as_text(tmp_path):
-    origin = SubmissionSource("blackboard", ("007",), "=1+1", datetime(2026, 3, 3, 13))
-    assignment = record(tmp_path, [Sent("007", 8, origin)], DUE, "late: {percent_per_day: 10}")
+    source = SubmissionSource("blackboard", ("007",), "=1+1", datetime(2026, 3, 3, 13))
+    assignment = record(tmp_path, [Sent("007", 8, source)], DUE, "late: {percent_per_day: 10}")
     roster = kit.write(tmp_path / "roster.csv", "username\n007\n@bo\n")
     for to in "csv", "xlsx":
         write_export(assignment, to, Request("tutor", roster), tmp_path)

@@ -323,7 +323,7 @@ def test_the_assignment_is_private_and_goes_when_the_command_is_killed(shared, c
 def test_a_fault_of_the_machine_is_not_the_students(shared, course):
     address, worker = shared
     with panel(address, Course.find(course).assignment("hw")) as (cluster, pool):
-        cluster.rubric()
+        cluster.scheme()
         shutil.rmtree(course)  # the worker has no need of it
         (tests,) = (path for path in worker.files if path.name == "test_hw.py")
         result = cluster.run(request(f"open('{tests}')"))
@@ -389,7 +389,7 @@ OTTER_FILES = {
 def test_an_otter_file_travels_with_its_data(shared, course, name):
     assignment = locate(str(kit.write(course / "reference/hw" / name, OTTER_FILES[name])))
     with panel(shared[0], assignment) as (cluster, _):
-        cluster.rubric()
+        cluster.scheme()
         shutil.rmtree(course)
         assert cluster.run(request("answer = 31 + len(open('prices.csv').read())")).score() == 1
         assert cluster.run(request("answer = 41")).score() == 0

@@ -158,4 +158,4 @@ def test_the_solution_says_which_other_cases_must_run_inside(tmp_path):
             del cell["outputs"], cell["execution_count"]
     assignment = locate(str(kit.write(tmp_path / "hw.ipynb", json.dumps(document))))
     with contextlib.closing(LocalBackend(Job(assignment))) as backend:
-        assert backend.rubric().inside == (("q1.py::1", "passes the solution only there"),)
+        assert backend.scheme().inside == (("q1.py::1", "passes the solution only there"),)

@@ -172,7 +172,7 @@ def fetch_and_record(canvas, root, earned):
     fetch(canvas.address, root / "class")
     found = discover([root / "class"], configure(root).signature, readers=READERS)
     return record(
-        root, [Sent(r.student, earned[int(r.origin.ids[0])], r.origin) for r in found], *LATE
+        root, [Sent(r.student, earned[int(r.source.ids[0])], r.source) for r in found], *LATE
     )
 
 

@@ -69,7 +69,7 @@ def content(name):
 
 def found(*paths):
     return [
-        (d.student, d.origin.ids, d.origin.time, sorted(selection.unpack(d)))
+        (d.student, d.source.ids, d.source.time, sorted(selection.unpack(d)))
         for d in discover(list(paths), AssignmentSignature("hw", frozenset()), readers=READERS)
     ]
 
@@ -108,7 +108,7 @@ def test_canvas_marks_who_is_late(tmp_path):
         AssignmentSignature("hw", frozenset()),
         readers=READERS,
     )
-    assert [each.origin.late for each in deliveries] == [True, False, False]
+    assert [each.source.late for each in deliveries] == [True, False, False]
 
 
 def test_a_students_zip_inside_a_download_is_opened(tmp_path):

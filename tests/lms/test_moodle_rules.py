@@ -34,7 +34,7 @@ def grade(root, moodle, *lines):
     ]
     dated = with_worksheet_times([each.raw for each in sent], roster, "hw")
     return record(
-        root, [replace(s, origin=raw.origin) for s, raw in zip(sent, dated, strict=True)], *lines
+        root, [replace(s, source=raw.source) for s, raw in zip(sent, dated, strict=True)], *lines
     )
 
 

@@ -41,10 +41,10 @@ class Cluster:
             self._closed = True
         self._thread.shutdown()
 
-    def rubric(self) -> PointScheme:
+    def scheme(self) -> PointScheme:
         with self._lock:
-            rubric = self._started().rubric
-        return self._wait(rubric)
+            scheme = self._started().scheme
+        return self._wait(scheme)
 
     def run(self, request: GradingRequest) -> Result:
         result: Future[Result] = Future()

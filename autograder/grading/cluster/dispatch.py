@@ -38,7 +38,7 @@ class _QueuedJob:
 
 class Dispatcher:
     def __init__(self, job: Job, address: str) -> None:
-        self.rubric: Future[PointScheme] = Future()
+        self.scheme: Future[PointScheme] = Future()
         self._job, self._address = job, address
         self._files, self._environment = assignment_files(job.assignment), environment.describe()
         self._queue: asyncio.Queue[_QueuedJob] = asyncio.Queue()
@@ -81,7 +81,7 @@ class Dispatcher:
                     _say(_LOST.format(worker, "It left the cluster."))
 
     def _check_for_workers(self, workers: dict[str, int]) -> None:
-        if workers and not self._loops and not self.rubric.done():
+        if workers and not self._loops and not self.scheme.done():
             raise UserError(
                 f"Every worker at {self._address} was refused, for the reasons above. "
                 "Put that right and run this again."
@@ -108,7 +108,7 @@ class Dispatcher:
             self._holding.add(worker)
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(remote.keep_lease())
-                self._check_same_tests(await remote.rubric())
+                self._check_same_tests(await remote.scheme())
                 self._waited, self._announced_wait = 0, False
                 del self._failed_starts[worker]
                 for _ in range(threads):
@@ -127,10 +127,10 @@ class Dispatcher:
                 self._requeue(queued)
             await remote.leave()
 
-    def _check_same_tests(self, rubric: PointScheme) -> None:
-        if not self.rubric.done():
-            self.rubric.set_result(rubric)
-        if odd := set(rubric.tests) ^ set(self.rubric.result().tests):
+    def _check_same_tests(self, scheme: PointScheme) -> None:
+        if not self.scheme.done():
+            self.scheme.set_result(scheme)
+        if odd := set(scheme.tests) ^ set(self.scheme.result().tests):
             raise UserError(
                 f"It differs from the first worker over {min(test.id for test in odd)}. "
                 "Make that test, and whether it is skipped, the same on every machine."

@@ -53,8 +53,8 @@ async def renew(worker: Worker, key: str, lease: float) -> None:
     _leases[key] = asyncio.get_running_loop().call_later(lease, _clear, key)
 
 
-async def rubric(worker: Worker, key: str) -> PointScheme:
-    return await asyncio.to_thread(_workspace(key).rubric)
+async def scheme(worker: Worker, key: str) -> PointScheme:
+    return await asyncio.to_thread(_workspace(key).scheme)
 
 
 async def grade(worker: Worker, key: str, request: GradingRequest) -> Result:

@@ -48,8 +48,8 @@ class WorkerClient:
             await self._call(worker.renew, self._key, self._lease)
             await asyncio.sleep(self._lease / 4)
 
-    async def rubric(self) -> PointScheme:
-        return await self._call(worker.rubric, self._key)
+    async def scheme(self) -> PointScheme:
+        return await self._call(worker.scheme, self._key)
 
     async def grade(self, request: GradingRequest) -> Result:
         return await self._call(worker.grade, self._key, request)

@@ -49,12 +49,12 @@ class WorkerWorkspace:
         self._backend.close()
         self._cleaner.communicate(b"\n")
 
-    def rubric(self) -> PointScheme:
+    def scheme(self) -> PointScheme:
         """Start the judge, with its temporary files in the workspace, and return the points."""
         with _starting:
             usual, os.environ["TMPDIR"] = tempfile.gettempdir(), str(self._folder)
             try:
-                return self._backend.rubric()
+                return self._backend.scheme()
             except UserError as error:
                 raise UserError(str(error).replace(str(self._moved(Path("/"))), "")) from None
             finally:
