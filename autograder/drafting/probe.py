@@ -30,7 +30,7 @@ from autograder.files import write_whole
 from autograder.judge.objects.compare import is_identical
 from autograder.notebook import Cell
 from autograder.sandbox.runtime import io_shims
-from autograder.sandbox.runtime.cells import Step, plan
+from autograder.sandbox.runtime.cells import Step, cell_filename, plan
 from autograder.sandbox.runtime.figures import latest_plot
 from autograder.sandbox.runtime.plot_data import PlotData, has_marks
 from autograder.sandbox.runtime.shell import Shell
@@ -218,4 +218,4 @@ def _is_marked(step: Step, answer: Answer) -> bool:
 def _is_defined_above(value: Any, answer: Answer) -> bool:
     """Whether it is an earlier cell's function, which this cell has yet to define again."""
     code = getattr(inspect.unwrap(value), "__code__", None)
-    return code is not None and code.co_filename != f"<cell {answer.cell.number}>"
+    return code is not None and code.co_filename != cell_filename(answer.cell.number)

@@ -249,5 +249,6 @@ def test_any_tree_is_data_or_malformed(tree, blob):
     with contextlib.suppress(Malformed):
         home = type(decode(forged(tree, blob))).__module__.partition(".")[0]
         assert home in {
-            *("builtins", "numpy", "pandas", "datetime", "decimal", "fractions", "autograder")
+            *("builtins", "numpy", "pandas", "datetime", "decimal", "fractions", "autograder"),
+            "polars",
         }

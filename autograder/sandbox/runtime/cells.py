@@ -29,8 +29,12 @@ class Step:
 
     @property
     def filename(self) -> str:
-        """Named as IPython names a cell, which numba and joblib look for before they cache."""
-        return f"<ipython-input-{self.cell}-cell>"
+        return cell_filename(self.cell)
+
+
+def cell_filename(number: int) -> str:
+    """Named as IPython names a cell, which numba and joblib look for before they cache."""
+    return f"<ipython-input-{number}-cell>"
 
 
 def plan(cells: list[Cell]) -> list[Step]:
