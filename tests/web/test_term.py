@@ -127,3 +127,33 @@ def test_a_mark_is_not_lost_to_a_colleague_or_to_a_new_attempt(server):
     edit = {"item": form["item"], "seen": "1", "item_points": "-1", "item_text": "Vague"}
     server.staff.submit(f"{CLASS}/rubric", question="essay", **edit)
     assert server.grades()["ana"]["essay"] == "4"
+
+
+def test_a_rubric_comes_from_the_solution_and_shows_in_the_class_report(root):
+    master = root / "reference/hw/hw.py"
+    master.write_text(master.read_text().replace("linear.\n", "linear.\n#\n# - +2: Says linear\n"))
+    with Server(root) as server:
+        server.take_in(ana=work(root))
+        item = field(server.staff.get(MARK, params={"question": "essay"}).text, "item")
+        server.decide("mark", "ana", question="essay", item=item)
+        assert server.grades()["ana"]["essay"] == "2"
+        assert "Says linear" in words(server.staff.get(f"{CLASS}/report"))
+
+
+def test_a_review_flag_can_be_cleared(server):
+    server.take_in(ana=work(server.root, answer="import os; os._exit(1)"))
+    assert server.grades()["ana"]["status"] == "review"
+    server.decide("reviewed", "ana")
+    assert server.grades()["ana"]["status"] == "waiting for a mark"
+
+
+def test_a_worksheet_that_is_dropped_with_its_zip_gives_the_times(server):
+    sheet = (
+        "Identifier,Full name,Email address,Status,Grade,Maximum grade,Grade can be changed,"
+        "Last modified (submission),Last modified (grade)\n"
+        'Participant 5,Ana Lima,ana@example.edu,Submitted,,10,Yes,"Monday, 2 March 2026, 1:00 PM",-\n'
+    )
+    download = kit.zipped({"Ana Lima_5_assignsubmission_file/hw.ipynb": work(server.root)})
+    files = [("submissions", ("all.zip", download)), ("submissions", ("Grades.csv", sheet))]
+    server.staff.submit(f"{CLASS}/submissions", files).raise_for_status()
+    assert [row["submitted"] for row in server.grades().values()] == ["2026-03-02 13:00"]
