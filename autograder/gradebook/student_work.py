@@ -200,5 +200,7 @@ def extension_holders(people: People, assignment: str, name: str) -> list[Person
     found = sorted(people.find(name, assignment), key=lambda person: not person.is_on_roster)
     is_team = all(name in (i.label for i in person.senders(assignment)) for person in found)
     # Rows from before the upgrade stay apart, though they are one student's.
-    twins = [p for p in found if p.identities[0].was_own_row and p.candidates == (found[0].id,)]
-    return found if is_team or len(found) - len(twins) == 1 else []
+    old = (person for person in people.with_id(name) if person.identities[0].was_own_row)
+    twins = [person for person in old if found and person.candidates == (found[0].id,)]
+    others = [person for person in found if person not in twins]
+    return others + twins if is_team or len(others) == 1 else []

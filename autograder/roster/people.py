@@ -168,6 +168,12 @@ class People:
                 return list(owners.values())
         return []
 
+    def with_id(self, text: str) -> list[Person]:
+        """Return everyone who has this id, of whatever kind."""
+        near = self._by_key.get(loose_id(text), ())
+        own = (each for each in near if text in (*each.ids, *each.lms_ids))
+        return list({person.id: person for each in own for person in self.owners(each.id)}.values())
+
     def find_one(self, text: str, assignment: str = "") -> Person:
         found = self.find(text, assignment)
         if not found:
