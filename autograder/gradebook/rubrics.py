@@ -66,13 +66,11 @@ def listed_in(solution: str) -> list[tuple[float, str]]:
     """Return the items in a written solution, which are lines like `- +2: Names the cause`."""
     found: dict[str, float] = {}
     for number, words in _IN_SOLUTION.findall(solution):
-        points, text = (
-            float(number.replace("\u2212", "-").replace(",", ".")),
-            " ".join(words.split()),
-        )
-        found[f"{text} ({points:+g})" if text in found else text] = (
-            points  # items go by their words
-        )
+        points = float(number.replace("\u2212", "-").replace(",", "."))
+        text = " ".join(words.split())
+        if text in found:  # items go by their words
+            text += f" ({points:+g})"
+        found[text] = points
     return [(points, text) for text, points in found.items()]
 
 

@@ -130,8 +130,7 @@ def regrade(context: Instructor) -> Response:
 
 def current_grade(context: RequestContext) -> Grade:
     """Return the grade of whoever sent the submission that a form is about."""
-    work = _sender_of(context, context.id("submission"))
-    if not (grade := context.book.grades([work.identity]).grades.get(work.student)):
+    if not (grade := _grade_of(context, _sender_of(context, context.id("submission")))):
         raise NotFound
     return grade
 
@@ -139,12 +138,16 @@ def current_grade(context: RequestContext) -> Grade:
 def _grade_on_form(context: RequestContext) -> Grade:
     """Return the grade that a form is about. Its attempt must still be the one that counts."""
     work = _work(context, context.text("student"))
-    grade = context.book.grades([work.identity]).grades.get(work.student)
+    grade = _grade_of(context, work)
     holds_total_alone = grade and grade.attempt.source.lms == NOTHING
     if not grade or not (holds_total_alone or grade.attempt.submission == context.id("submission")):
         why = "Nothing was stored. Go back, and load the page again to see the new one."
         raise HTTPError(409, f"Another attempt by {work.student} counts now", why)
     return grade
+
+
+def _grade_of(context: RequestContext, work: StudentWork) -> Grade | None:
+    return context.book.grades([work.identity]).grades.get(work.student)
 
 
 def _page(context: RequestContext, work: StudentWork, clash: Clash | None = None) -> Response:
