@@ -29,7 +29,9 @@ def _print_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
-        print("autograder", version("sealed-autograder"))
+        from autograder.installation import DISTRIBUTION
+
+        print("autograder", version(DISTRIBUTION))
         raise typer.Exit
 
 

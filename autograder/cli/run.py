@@ -4,7 +4,6 @@ import contextlib
 import getpass
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 
 from rich.console import Console
@@ -12,13 +11,13 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from autograder.cli.terminal import say, shown
 from autograder.course.assignment import Assignment
-from autograder.errors import UserError
 from autograder.gradebook.book import AssignmentBook
 from autograder.gradebook.report_folders import grades_for_folder
 from autograder.gradebook.store import FILENAME, Gradebook
 from autograder.grading.backend import GradingBackend
 from autograder.grading.local import LocalBackend
 from autograder.grading.service import GradingService
+from autograder.installation import require_extra
 from autograder.judge.job import Job
 from autograder.lms.summary import changes_after
 from autograder.reports.folder import write_reports
@@ -88,8 +87,7 @@ def changing(assignment: Assignment, options: Options) -> Iterator[Run]:
 def _backend(job: Job, options: Options) -> GradingBackend:
     if not options.scheduler:
         return LocalBackend(job, options.jobs, options.judge)
-    if not find_spec("distributed"):
-        raise UserError("--scheduler needs Dask. Run: pip install 'sealed-autograder[cluster]'")
+    require_extra("cluster", "distributed", "--scheduler")
     from autograder.grading.cluster.client import Cluster
 
     return Cluster(job, options.scheduler, options.jobs)

@@ -15,10 +15,10 @@ from autograder.course.assignment import Assignment
 from autograder.course.assignment_files import assignment_files
 from autograder.files import files_under
 from autograder.gradescope.results import without_score
+from autograder.installation import DISTRIBUTION
 
 _HERE = Path(__file__).parent
 _SCRIPTS = "setup.sh", "run_autograder"
-_DISTRIBUTION = "sealed-autograder"
 _THERE = {"extra": "", "sys_platform": "linux"}
 
 
@@ -54,7 +54,7 @@ def _course(assignment: Assignment) -> dict[str, bytes]:
 
 def _requirements(assignment: Assignment) -> list[str]:
     """At the versions installed here, so that Gradescope grades as this machine does."""
-    ours = map(Requirement, metadata.requires(_DISTRIBUTION) or ())
+    ours = map(Requirement, metadata.requires(DISTRIBUTION) or ())
     wanted = [each for each in ours if not each.marker or each.marker.evaluate(_THERE)]
     wanted += requirements.requirements(assignment.master)
     providers = metadata.packages_distributions()
@@ -63,6 +63,6 @@ def _requirements(assignment: Assignment) -> list[str]:
     pinned = {
         f"{each.name}=={version}" if (version := requirements.version(each.name)) else str(each)
         for each in wanted
-        if each.name != _DISTRIBUTION
+        if each.name != DISTRIBUTION
     }
     return sorted(pinned)

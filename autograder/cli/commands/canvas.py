@@ -1,6 +1,5 @@
 """`canvas`, which uses Canvas's API."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -12,15 +11,15 @@ from autograder.cli.commands.parameters import (
     YesOption,
     ZeroMissingOption,
 )
-from autograder.errors import UserError
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
 
 @app.callback()
 def _need_canvasapi() -> None:
-    if not find_spec("canvasapi"):
-        raise UserError("This needs canvasapi. Run: pip install 'sealed-autograder[canvas]'")
+    from autograder.installation import require_extra
+
+    require_extra("canvas", "canvasapi", "`autograder canvas`")
 
 
 @app.command()
