@@ -1,6 +1,7 @@
 """One assignment in the gradebook. Whatever can change one of its grades goes through here."""
 
 import contextlib
+import operator
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from autograder.gradebook.derive import NO_TESTS, Deriver
 from autograder.gradebook.events import EventKind
 from autograder.gradebook.grade import Grade
 from autograder.gradebook.history import GradeChange, History
+from autograder.gradebook.migrations.old_policy import keep_old_meanings
 from autograder.gradebook.policy import Policy
 from autograder.gradebook.publication import Publication
 from autograder.gradebook.reader import AttemptReader
@@ -196,16 +198,20 @@ class AssignmentBook:
             self.publication.follow(replaced, scope, by_hand=by_hand)
 
     def _adopt(self, policy: Policy) -> None:
-        gradebook = self.gradebook
-        if gradebook.assignments.policy(self.name) != policy:
-            with gradebook.db.transaction():
-                self._change_policy(gradebook.assignments.policy(self.name), policy)
+        def stored_and_wanted() -> tuple[Policy | None, Policy]:
+            stored = self.gradebook.assignments.policy(self.name)
+            return stored, policy.keeping(stored.old_meanings) if stored else policy
+
+        if operator.ne(*stored_and_wanted()):
+            with self.gradebook.db.transaction():
+                self._change_policy(*stored_and_wanted())
         self.catch_up()
 
     def _change_policy(self, old: Policy | None, new: Policy) -> None:
         if old == new:
             return
         changed = [key for key, value in new if old and getattr(old, key) != value]
+        changed = [key for key in changed if key != "old_meanings"] or ["an unused entry"]
         summary = f"grading.yml changed: {', '.join(changed)}" if old else "Read the settings"
         if old:
             self.catch_up()
@@ -213,6 +219,8 @@ class AssignmentBook:
         self.gradebook.assignments.set_policy(self.name, new)
         if new.matches != (old.matches if old else {}):
             self.gradebook.directory.resolve(event)
+        if not old:
+            keep_old_meanings(self.gradebook, self.name, new, event)
         self.refresh(event)
 
     def _is_behind(self) -> bool:

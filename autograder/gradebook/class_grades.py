@@ -90,8 +90,9 @@ class ClassGrades:
 
     @cached_property
     def unused_extensions(self) -> list[str]:
-        name = self.assignment.name
-        return [n for n in self.policy.extensions if not extension_holders(self.people, name, n)]
+        name, policy = self.assignment.name, self.policy
+        unused = [n for n in policy.extensions if not extension_holders(self.people, name, n)]
+        return unused + [n for n, rows in policy.old_meanings.extended.items() if not rows]
 
     @cached_property
     def maybe_extended(self) -> set[int]:
@@ -106,6 +107,11 @@ class ClassGrades:
             yield (
                 f"These extensions match no one student: {', '.join(self.unused_extensions)}. "
                 "Name each as grades.csv does."
+            )
+        if unjoined := self.policy.old_meanings.unjoined:
+            yield (
+                f"These `matches:` would make one grade of two from before the upgrade, and are "
+                f"not applied: {', '.join(unjoined)}. Take them out, and use `students merge`."
             )
         everyone = self.grades.values()
         if several := sum(each.attempts > 1 for each in everyone):

@@ -113,16 +113,19 @@ class Deriver:
             topics[topic_of(score)].append(score)
         held, stale = [], []
         for scores in topics.values():
-            same = next((each for each in scores if self._is_same_answer(each, grade)), None)
+            given = [each for each in scores if self._is_same_answer(each, grade)]
+            # Only version 2 has scores above their own maximum. It let an earlier one count.
+            same = next((each for each in given if each.points <= each.out_of), None)
             maximum = maximum_for(scores[0], grade.scheme)
             if maximum is None:
-                stale.append(StaleAdjustment(same or scores[0], Staleness.QUESTION_GONE))
-            elif not same:
+                stale.append(StaleAdjustment((given or scores)[0], Staleness.QUESTION_GONE))
+            elif not given:
                 stale.append(StaleAdjustment(scores[0], Staleness.ANSWER_CHANGED))
-            elif round(same.out_of - maximum, 4) or same.points > maximum:
-                stale.append(StaleAdjustment(same, Staleness.MAXIMUM_CHANGED))
             else:
-                held.append(same)
+                if same and not round(same.out_of - maximum, 4) and same.points <= maximum:
+                    held.append(same)
+                if given[0] not in held:
+                    stale.append(StaleAdjustment(given[0], Staleness.MAXIMUM_CHANGED))
         grade = replace(
             grade,
             marks={each.question: each for each in held if isinstance(each, Mark)},

@@ -56,7 +56,8 @@ def marks_to_carry(graded: ClassGrades) -> dict[str, list[tuple[Grade, Mark]]]:
     for grade in graded.grades.values():
         for stale in grade.stale:
             mark = stale.adjustment
-            if isinstance(mark, Mark) and stale.why is not Staleness.ANSWER_CHANGED:
+            is_unchanged = stale.why is not Staleness.ANSWER_CHANGED
+            if isinstance(mark, Mark) and is_unchanged and mark.question not in grade.marks:
                 found.setdefault(mark.question, []).append((grade, mark))
     return found
 

@@ -13,6 +13,7 @@ import pytest
 import kit
 from autograder.course.assignment import Course
 from autograder.gradebook.book import open_book
+from autograder.reports import concerns
 from lms_kit import configure, rows
 from web_kit import CLASS, TASK, Server, words
 
@@ -92,6 +93,39 @@ def test_version_2_opens_with_every_total_as_it_was(old):
         }
         assert graded.of(book.people.named("dee")).student == "ohdee_4824"
         assert book.publication.pending() == []
+
+
+@pytest.mark.parametrize(
+    ("entry", "remark"),
+    [
+        ("extensions: {Eli Ra: 2020-02-01 12:00, Bo Li: waived}", "one student: Bo Li, Eli Ra"),
+        ("extensions: {dee: 2020-01-01 12:00, Oh Dee: waived}", "match no one student: Oh Dee"),
+        ("matches: {limaana_4821: ana}", "are not applied: limaana_4821"),
+    ],
+)
+def test_an_entry_that_version_2_did_not_apply_changes_no_total(old, entry, remark):
+    kit.write(old / "grading.yml", SETTINGS.replace("matches: {dee: []}", entry))
+    assert breakdown(old) == rows(BREAKDOWN)
+    with open_book(Course.find(old).assignment("hw")) as book:
+        assert remark in " ".join(book.grades().remarks)
+        assert book.publication.pending() == []
+
+
+def test_such_an_extension_counts_once_it_is_renamed(old):
+    for name, changes in [("Oh Dee", []), ("dee", [(0.5, 2)])]:
+        extension = f"extensions: {{{name}: waived}}"
+        kit.write(old / "grading.yml", SETTINGS.replace("matches: {dee: []}", extension))
+        with open_book(Course.find(old).assignment("hw")) as book:
+            assert [(c.before.total, c.after.total) for c in book.publication.pending()] == changes
+
+
+def test_an_earlier_mark_that_stood_for_one_above_the_maximum_still_does_and_is_flagged(old):
+    with contextlib.closing(sqlite3.connect(old / "gradebook.sqlite")) as db, db:
+        db.execute("UPDATE decisions SET points = 99 WHERE comment = 'Good.'")
+    with open_book(Course.find(old).assignment("hw")) as book:
+        grade = book.grades().grades["ana"]
+    assert grade.marks["essay"].points == 1
+    assert "has another maximum since its mark of 99" in concerns.about(grade)
 
 
 def test_its_links_uploads_and_reports_still_work(old):
