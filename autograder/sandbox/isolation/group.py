@@ -55,22 +55,42 @@ def usage(group: int) -> Usage:
             total.memory += (resident := process.memory_info().rss)
             total.largest = max(total.largest, resident)
             total.running |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-            if psutil.LINUX:
-                total.written += process.io_counters().write_chars
+            total.written += _written(process.pid)
     return total
+
+
+def _written(pid: int) -> int:
+    """Read here because psutil's `io_counters` raises under gVisor, which misspells a field."""
+    counters = Path(f"/proc/{pid}/io").read_bytes().split()
+    return int(dict(zip(counters[::2], counters[1::2], strict=False)).get(b"wchar:", 0))
 
 
 def exact_memory(group: int) -> int:
-    """The group's bytes, counting a shared page once. Slow: try `Usage.memory` first."""
-    total = 0
+    """The group's bytes, counting a shared page once. Slow: try `Usage.memory` first.
+
+    Of processes whose shared pages cannot be told from their own, only the largest counts.
+    Otherwise a notebook would be charged in full for the copy that we make at each question.
+    """
+    total = largest = 0
     for process in members(group):
         with contextlib.suppress(*_UNSEEN):
-            try:
-                shares = process.memory_full_info()
-                total += getattr(shares, "pss", shares.uss)
-            except psutil.AccessDenied:
-                total += process.memory_info().rss
-    return total
+            if (share := _share(process)) is None:
+                largest = max(largest, process.memory_info().rss)
+            else:
+                total += share
+    return total + largest
+
+
+def _share(process: psutil.Process) -> int | None:
+    """Its own bytes and its part of those that it shares, or None if the kernel does not say."""
+    try:
+        memory = process.memory_full_info()
+    except psutil.AccessDenied:
+        # Root in a container cannot look into another user's process. One of our own has hidden.
+        return process.memory_info().rss if process.uids().real == os.getuid() else None
+    if not psutil.LINUX:
+        return memory.uss
+    return memory.pss if memory.pss > memory.uss else None  # gVisor calls every page private
 
 
 def entries(folder: Path) -> dict[str, os.stat_result]:
