@@ -1,4 +1,4 @@
-"""The code of one of otter's cases, as syntax trees to ask questions of."""
+"""The code of a case, as syntax trees to ask questions of."""
 
 import ast
 import contextlib

@@ -1,4 +1,4 @@
-"""Sets the judge up to run an otter case: its names, its folder, its limits and its state."""
+"""Sets the judge up to run a case: its names, its folder, its limits and its state."""
 
 import builtins
 import contextlib
@@ -16,9 +16,9 @@ from unittest import mock
 
 import numpy as np
 
-from autograder.judge.formats.otter_placement import Home, Placement
-from autograder.judge.formats.otter_scope import Scope
-from autograder.judge.formats.otter_source import CaseSource
+from autograder.judge.formats.case_placement import Home, Placement
+from autograder.judge.formats.case_scope import Scope
+from autograder.judge.formats.case_source import CaseSource
 from autograder.judge.objects.errors import Stopped
 from autograder.judge.objects.link import link_of
 from autograder.judge.objects.synced import SyncedClient

@@ -1,4 +1,4 @@
-"""Decides from its text whether an otter case can run in the judge, on copies and proxies.
+"""Decides from its text whether a case can run in the judge, on copies and proxies.
 
 It cannot if it would mean something else there, as a mock would, or if it could make the judge
 open or evaluate something that a student chose. Each reason finishes "because it ...".
@@ -11,8 +11,8 @@ from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 
 from autograder.course.assignment import Assignment
-from autograder.judge.formats.otter_scope import BUILTINS, is_installed
-from autograder.judge.formats.otter_source import CaseSource, root_of
+from autograder.judge.formats.case_scope import BUILTINS, is_installed
+from autograder.judge.formats.case_source import CaseSource, root_of
 
 _WORK_ON_COPIES = """
 abc babypandas base64 binascii bisect calendar cmath collections contextlib copy csv dataclasses

@@ -1,6 +1,6 @@
-"""Decides what each name in an otter case stands for: the student's value, or a library's.
+"""Decides what each name in a case stands for: the student's value, or a library's.
 
-In otter every name is the student's, so a notebook that rebinds `np` or `sorted` changes the test.
+As written, every name is the student's, so rebinding `np` or `sorted` changes the test.
 """
 
 import builtins
@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from autograder.course.master import Master
-from autograder.judge.formats.otter_source import CaseSource
+from autograder.judge.formats.case_source import CaseSource
 
 BUILTINS = vars(builtins)
 
