@@ -21,6 +21,7 @@ from autograder.judge.execution.connection import Connection
 from autograder.notebook import Cell, NotANotebook, parse
 from autograder.sandbox.client import Sandbox
 from autograder.sandbox.limits import MEGABYTE, Limits
+from autograder.sandbox.preload import slow_imports
 from autograder.sandbox.process import Died, Process
 from benchmarks import kernel
 from benchmarks.kernel import Outcome
@@ -97,7 +98,7 @@ def _in_sandbox(
     limits = Limits(seconds, _MEMORY_MB)
     with contextlib.closing(Process(sandbox, files, limits, copies=0)) as process:
         connection = Connection(process, process.channel)
-        steps = connection.ask("load", cells, []).value
+        steps = connection.ask("load", cells, [], slow_imports(cell.source for cell in cells)).value
         for cell in cells:
             process.allow(seconds)
             own = [n for n, step in enumerate(steps) if step[0] == cell.number and step[2]]

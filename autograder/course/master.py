@@ -14,6 +14,11 @@ from autograder.files import files_under
 from autograder.locator import QuestionLocator
 from autograder.notebook import Cell, Notebook
 
+# What tests that use a teaching library say. They seldom import it, since the notebook has.
+_SIGNS = {
+    "babypandas": re.compile(r"\bbpd\."),
+    "datascience": re.compile(r"\bmake_array\(|\.num_(rows|columns)\b"),
+}
 _IMPORT = re.compile(r"^[ \t]*((?:import|from) (?:[^(\n]*\([^)]*\)|.*))", re.MULTILINE)
 
 
@@ -39,7 +44,8 @@ class Master:
         ]
         names = [*self.imports.values(), *imports_in(tests).values()]
         names = [name for name in names if name.partition(".")[0] != "otter"]
-        return [*names, *self.config.get("libraries", ())]
+        used = [name for name, sign in _SIGNS.items() if sign.search(str(self.tests))]
+        return [*names, *used, *self.config.get("libraries", ())]
 
     @property
     def grading(self) -> dict[str, Any]:

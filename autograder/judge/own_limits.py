@@ -1,6 +1,8 @@
 """Limits the time and memory that a test's own code may use in the judge."""
 
 import contextlib
+import functools
+import os
 import resource
 import signal
 import time
@@ -9,6 +11,8 @@ from collections.abc import Callable, Iterator
 import psutil
 
 from autograder.sandbox.limits import MEGABYTE
+
+_process = functools.cache(psutil.Process)
 
 
 @contextlib.contextmanager
@@ -35,7 +39,7 @@ def memory_limit(megabytes: int) -> Iterator[None]:
         yield
         return
     before = resource.getrlimit(resource.RLIMIT_DATA)
-    limit = psutil.Process().memory_info().data + megabytes * MEGABYTE
+    limit = _process(os.getpid()).memory_info().data + megabytes * MEGABYTE
     with contextlib.suppress(ValueError):  # the hard limit is lower already
         resource.setrlimit(resource.RLIMIT_DATA, (limit, before[1]))
     try:

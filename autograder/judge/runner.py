@@ -18,7 +18,6 @@ from autograder.judge.job import Purpose
 from autograder.judge.objects.clients import Target
 from autograder.judge.reference import Reference
 from autograder.sandbox.client import Sandbox
-from autograder.sandbox.preload import slow_imports
 from autograder.submissions.selection import Submission
 
 # Added to a variant to get the next to try, if the solution itself fails on its inputs.
@@ -57,12 +56,9 @@ class TestRunner:
             # Snapshots are read in the ended notebook, which may have outgrown a test's own limit.
             reads={} if own_limits else dict(self._reads(tests)),
             substitutes=substitutes,
+            preloads=self.preloads,
             in_passing=self._in_passing(tests) if self.tests_in_passing else frozenset(),
         )
-        if self.preloads:
-            modules = (code for name, code in spec.files.items() if name.endswith(".py"))
-            sources = [*spec.notebook.sources, *(code.decode(errors="replace") for code in modules)]
-            spec = replace(spec, libraries=slow_imports(sources))
         # The solution's values are secrets, and its functions can read the withheld files.
         if substitutes and (substitutes.values or self.files.withheld):
             spec = replace(spec, has_secret_files=True)

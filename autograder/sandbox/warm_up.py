@@ -17,8 +17,9 @@ import pandas as pd
 
 from autograder.notebook import Cell
 from autograder.sandbox.protocol.encode import encode
-from autograder.sandbox.runtime import cells, objects, snapshot
+from autograder.sandbox.runtime import cells, objects, print_options, snapshot
 
+_SET_PRINT_OPTIONS = "babypandas", "datascience"
 _CSV = "x,y,z,group\n" + "".join(f"{n},{n * n / 7},{n % 5}.5,g{n % 3}\n" for n in range(30))
 
 
@@ -27,6 +28,8 @@ def libraries(names: Iterable[str]) -> None:
         for name in names:
             with contextlib.suppress(Exception):  # a class or a helper file, not a library
                 importlib.import_module(name)
+            if (package := name.partition(".")[0]) in _SET_PRINT_OPTIONS:
+                print_options.set_aside(package)
         for module, exercise in _EXERCISES.items():
             if module in sys.modules:
                 exercise(pd.read_csv(io.StringIO(_CSV)))
@@ -37,7 +40,7 @@ def own_paths() -> None:
     frame = pd.read_csv(io.StringIO(_CSV))
     cells.plan([Cell(1, "code", source)])
     encode((frame, frame.x, np.float64(1), [1], {"a": np.ones(2)}), objects.keep)
-    snapshot.is_plain({"frame": frame}), snapshot.Snapshot({"frame": frame})
+    snapshot.take({"frame": frame})
     cloudpickle.loads(cloudpickle.dumps(lambda: None))  # as a test's functions arrive
 
 

@@ -58,6 +58,43 @@ def test_for_a_zip_it_goes_by_requirements_and_support_files(tmp_path, monkeypat
         assert messages(grade(REPORT)) == ["ValueError: ['by_a_helper', 'listed']"]
 
 
+BABYPANDAS = """
+import numpy, pandas
+numpy.set_printoptions(precision=2)
+class DataFrame:
+    def __init__(self, data): self._pd = pandas.DataFrame(data)
+    def total(self): return int(self._pd.a.sum())
+"""
+
+
+@pytest.fixture
+def teaching(tmp_path, monkeypatch):
+    """A zip whose tests use a teaching library, which sets print options as it is imported."""
+    kit.write(tmp_path / "libraries/babypandas.py", BABYPANDAS)
+    case = {"code": ">>> isinstance(x, bpd.DataFrame) and x.total()\n3"}
+    files = {"tests/q.py": f"test = { {'name': 'q', 'suites': [{'cases': [case]}]} }"}
+    path = kit.write(tmp_path / "course/autograder.zip", kit.zipped(files))
+    monkeypatch.chdir(path.parent)
+    with kit.grader_of(locate(str(path))) as grade:
+        yield grade
+
+
+def test_a_library_sets_print_options_only_for_notebooks_that_import_it(teaching):
+    report = "import sys, numpy\nraise ValueError('babypandas' in sys.modules, numpy.ones(1) / 3)"
+    assert messages(teaching(report)) == ["ValueError: (True, array([0.33333333]))"]
+    assert messages(teaching("import babypandas", report)) == ["ValueError: (True, array([0.33]))"]
+
+
+def test_its_table_is_seen_as_it_stood_without_a_fork(teaching):
+    result = teaching(
+        "import os, babypandas as bpd\nforks = []\nx = bpd.DataFrame({'a': [1, 2]})",
+        "os.register_at_fork(after_in_parent=lambda: forks.append(1))",
+        "grader.check('q')",
+        "x._pd.loc[0, 'a'] = 9\nraise ValueError(forks)",
+    )
+    assert (result.score(), messages(result)) == (1, ["ValueError: []"])
+
+
 @pytest.fixture
 def slow_libraries(tmp_path):
     """Stand in for libraries on the list. Each notes the process that imported it."""

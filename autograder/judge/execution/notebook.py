@@ -105,7 +105,8 @@ class NotebookExecution:
         """Run `stop` steps, or all of them, in a new process."""
         while True:
             spec = self.spec
-            process = Process(self._sandbox, spec.files, spec.limits, self._copies, spec.libraries)
+            preloaded = spec.libraries if spec.preloads else ()
+            process = Process(self._sandbox, spec.files, spec.limits, self._copies, preloaded)
             self._processes.append(process)
             connection = Connection(process, process.channel, spec.substitutes)
             self._load(connection)
@@ -129,7 +130,7 @@ class NotebookExecution:
         spec = self.spec
         connection.process.allow(max(spec.limits.seconds, 10))
         try:
-            steps = connection.fetch(_PLAN, "load", spec.cells, spec.shipped)
+            steps = connection.fetch(_PLAN, "load", spec.cells, spec.shipped, spec.libraries)
             if spec.draws:
                 connection.ask("draw")
         except Died as death:

@@ -11,6 +11,7 @@ from autograder.judge.execution.connection import Substitutes
 from autograder.notebook import Cell, Notebook
 from autograder.sandbox.client import Sandbox
 from autograder.sandbox.limits import Limits
+from autograder.sandbox.preload import slow_imports
 from autograder.sandbox.process import FOLDER
 from autograder.submissions.selection import Submission
 
@@ -28,7 +29,8 @@ class ExecutionSpec:
     draws: bool = False  # whether its figures are wanted
     reads: Mapping[str, Set[str]] = field(default_factory=dict)  # by question, if tests only read
     substitutes: Substitutes | None = None
-    libraries: tuple[str, ...] = ()  # that are imported before its process is forked
+    libraries: tuple[str, ...] = ()  # the slow ones that it imports
+    preloads: bool = False  # whether those are imported before its process is forked
     in_passing: Set[str] = frozenset()  # the questions that may be tested as the notebook runs
 
 
@@ -53,9 +55,11 @@ class CourseFiles:
         data |= {name: self.withheld[name] for name in sorted(secrets)}
         files, shipped = _merge(data, submission.files), [*self._shared, *sorted(secrets)]
         ends = self._answer_ends.find(submission.notebook)
-        return ExecutionSpec(
+        spec = ExecutionSpec(
             submission.notebook, cells, files, shipped, self._aliases, limits, bool(secrets), ends
         )
+        modules = (code.decode(errors="replace") for n, code in files.items() if n.endswith(".py"))
+        return replace(spec, libraries=slow_imports([*submission.notebook.sources, *modules]))
 
 
 def _seeded(cells: list[Cell], settings: dict[str, Any]) -> Iterator[Cell]:

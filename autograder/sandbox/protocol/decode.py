@@ -31,6 +31,7 @@ _COSTLY_TAGS = {
     *("record", "frame", "series", "multiindex", "categorical", "extension", "zoned"),
     *("masked", "texts", "regular", *libraries.BUILDERS),
 }
+_NESTED = {list, dict}
 _MASKED = {"i": pd.arrays.IntegerArray, "f": pd.arrays.FloatingArray, "b": pd.arrays.BooleanArray}
 
 
@@ -62,7 +63,8 @@ class _Decoder:
         self.budget -= len(parts) + (0 if tag in _CHEAP_TAGS else 100 if tag in _COSTLY_TAGS else 2)
         if self.budget < 0 or depth > message.MAX_DEPTH:
             raise TooLarge("it holds too many values, or is nested too deeply")
-        parts = [self.value(part, depth + 1) for part in parts]
+        if not _NESTED.isdisjoint(map(type, parts)):
+            parts = [self.value(part, depth + 1) for part in parts]
         match tag:
             case "array":
                 return self.array(*parts)

@@ -6,7 +6,7 @@ A library is imported only to rebuild one of its values. The rules of `decode` a
 import datetime as dt
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 import numpy as np
@@ -23,10 +23,10 @@ _POLARS_DTYPE = re.compile(
 _POLARS_VALUES = type(None), int, float, str, bytes, dt.date, dt.time, dt.timedelta
 
 
-def take_apart(value: Any) -> Parts | None:
+def take_apart(value: Any, packages: Container[str] | None = None) -> Parts | None:
     """The parts of `value`, or None if it is not one of these types or cannot be copied whole."""
     package = str(type(value).__module__).partition(".")[0]
-    is_known = package in _ENCODERS and package in sys.modules
+    is_known = package in (packages or _ENCODERS) and package in sys.modules
     return _ENCODERS[package](value) if is_known else None
 
 

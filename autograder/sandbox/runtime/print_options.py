@@ -1,7 +1,7 @@
 """The options of NumPy and pandas that change what a doctest prints. The judge uses this too."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ def current() -> Options:
 
 
 DEFAULT = current() | {"display.max_columns": 20}  # as in Jupyter; a terminal's is 0
+_SET_ON_IMPORT: dict[str, Options] = {}
 
 
 def changed() -> Options:
@@ -32,11 +33,23 @@ def changed() -> Options:
 
 def apply(options: Options) -> None:
     """Set every option, to its default if it is not given."""
-    options = DEFAULT | options
-    if options != current():
+    options, now = DEFAULT | options, current()
+    differing = {name for name in now if options[name] != now[name]}
+    if not differing.isdisjoint(_NUMPY):
         np.set_printoptions(**{name: options[name] for name in _NUMPY})
-        for name in _PANDAS:
-            pd.set_option(f"display.{name}", options[f"display.{name}"])
+    for name in differing.difference(_NUMPY):
+        pd.set_option(name, options[name])
+
+
+def set_aside(library: str) -> None:
+    """Undo what a library set as it was imported ahead of notebooks, which may not import it."""
+    _SET_ON_IMPORT.setdefault(library, changed())
+    apply({})
+
+
+def as_imported(libraries: Iterable[str]) -> None:
+    """Set those options again, for a notebook that does import these."""
+    apply({k: v for each in libraries for k, v in _SET_ON_IMPORT.get(each, {}).items()})
 
 
 @contextlib.contextmanager

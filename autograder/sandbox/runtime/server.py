@@ -27,6 +27,7 @@ from autograder.sandbox.runtime import (
     open_files,
     otter,
     parallel,
+    print_options,
     private_tmp,
     randomness,
     snapshot,
@@ -123,7 +124,10 @@ class Server:
         except message.TooLarge as error:
             return encode(("large", str(error), *asides), keep)
 
-    def _load(self, code: list[Cell], shipped: list[str]) -> list[tuple[int, int, bool, list[str]]]:
+    def _load(
+        self, code: list[Cell], shipped: list[str], libraries: list[str]
+    ) -> list[tuple[int, int, bool, list[str]]]:
+        print_options.as_imported(libraries)
         io_shims.ship(shipped)
         self._calls.folder = Path.cwd()
         randomness.reset()
@@ -159,9 +163,9 @@ class Server:
         """Set these variables aside for a question. Return False if they are not plain data."""
         namespace = self._shell.user_ns
         variables = {name: namespace[name] for name in names if name in namespace}
-        if is_plain := snapshot.is_plain(variables):
-            self._snapshots[question] = snapshot.Snapshot(variables)
-        return is_plain
+        if taken := snapshot.take(variables):
+            self._snapshots[question] = taken
+        return taken is not None
 
     def _recall(self, question: str) -> None:
         """From now on tests see this snapshot, and nothing else of the notebook."""

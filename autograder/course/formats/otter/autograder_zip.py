@@ -25,7 +25,6 @@ _PRELOADED = {
     "sklearn": ["sklearn.linear_model", "sklearn.metrics", "sklearn.model_selection"],
     "statsmodels": ["statsmodels.api"],
 }
-_ASSUMED = "sklearn", "statsmodels"  # installed with us, so they need not be listed
 
 
 def read(path: Path) -> tuple[Master, dict[str, bytes]]:
@@ -50,7 +49,7 @@ def read(path: Path) -> tuple[Master, dict[str, bytes]]:
         "requirements": requirements,
     }
     source = Master(path, config, question_names(tests), {}, tests=tests)
-    packages = {*_ASSUMED, *required_packages(source)}
+    packages = set(required_packages(source))
     libraries = [
         part for package in _PRELOADED if package in packages for part in _PRELOADED[package]
     ]
