@@ -116,6 +116,7 @@ class PointScheme:
     threshold: float | None = None  # otter's `score_threshold`
     files_read: tuple[str, ...] = ()  # by the tests while they were proved, from the course's root
     inside: tuple[tuple[str, str], ...] = ()  # tests that run in the student's process: id and why
+    python: str = ""  # that they were proved in, if one was chosen
 
     @cached_property
     def questions(self) -> list[str]:
@@ -177,6 +178,7 @@ class Result:
     problems: tuple[Problem, ...] = ()  # met while running the notebook's cells
     notes: tuple[Note, ...] = ()
     figures: tuple[Figure, ...] = ()  # drawn only when a person asks to see them
+    other_versions: str = ""  # libraries that the assignment pins otherwise, if points were lost
 
     def score(self, question: str | None = None) -> float | None:
         """The points for one question or for all. None is "no score", which is not zero."""

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+from autograder.cli.env import continue_in
 from autograder.course.assignment import Course
 from autograder.course.config import FILENAME
+from autograder.course.environment import executable, named_python
 from autograder.course.starter import start_course
 from autograder.errors import UserError
 
@@ -27,10 +29,12 @@ def init_course(folder: Path, *, blank: bool, earlier: Path | None) -> None:
         print("  autograder grade least_squares SUBMISSIONS")
 
 
-def add_assignment(name: str, solved: Path | None) -> None:
+def add_assignment(name: str, solved: Path | None, python: Path | None) -> None:
+    course = Course.find(Path.cwd())
+    continue_in(executable(python) if python else named_python(course.root, course.settings, name))
     from autograder.drafting.new import EXAMPLE, new_assignment
 
-    draft = new_assignment(Course.find(Path.cwd()), name, solved or EXAMPLE)
+    draft = new_assignment(course, name, solved or EXAMPLE)
     for question in draft.questions:
         tested = ", ".join(test.subject for test in question.tests)
         how = f"tests {tested}" if tested else "marked by hand"
@@ -46,10 +50,10 @@ def add_assignment(name: str, solved: Path | None) -> None:
     print(f"  autograder release {name}\n  autograder verify {name}")
 
 
-def release_assignments(name: str | None) -> None:
+def release_assignments(name: str | None, python: Path | None) -> None:
     from autograder.course.release import release
     from autograder.grading.verify import shown_points
 
     for assignment in Course.find(Path.cwd()).assignments(name):
-        release(assignment, shown_points(assignment))
+        release(assignment, shown_points(assignment.with_python(python)))
         print("Wrote", assignment.handout.parent.relative_to(assignment.root))

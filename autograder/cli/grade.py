@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.cli.env import print_environment
 from autograder.cli.run import Options, Run, start
 from autograder.cli.terminal import say
 from autograder.course.assignment import Assignment
-from autograder.course.requirements import not_installed, other_versions
 from autograder.errors import UserError
 from autograder.gradebook.class_grades import ClassGrades
 from autograder.grading import intake, regrading
@@ -36,11 +36,8 @@ class Batch:
 def grade_class(assignment: Assignment, batch: Batch, options: Options) -> ClassGrades:
     """Return the grades of those in the batch."""
     submissions = _discover(assignment, batch, options.out or assignment.results)
-    if absent := not_installed(assignment.master):
-        print(f"The assignment lists packages that are not installed: {', '.join(absent)}.")
-    if others := other_versions(assignment.master):
-        print(f"The assignment asks for {', '.join(others)}. Results may differ from students'.")
     with start(assignment, options, batch.paths) as run:
+        print_environment(run.book.assignment)
         stored = _store(run, submissions, is_forced=batch.is_forced)
         book, given = run.book, {each.submission for each in stored}
         with book.gradebook.db.transaction():

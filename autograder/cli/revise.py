@@ -2,6 +2,7 @@
 
 import typer
 
+from autograder.cli.env import print_environment
 from autograder.cli.grade import print_concerns
 from autograder.cli.run import Options, changing, start
 from autograder.cli.terminal import say
@@ -26,6 +27,7 @@ def regrade(
         students = [book.find(name) for name in names]
         if empty := [each.student for each in students if not each.eligible]:
             raise UserError(f"{empty[0]} has no attempt at `{book.name}` that could count.")
+        print_environment(book.assignment)
         run.service.prove()
         with book.gradebook.db.transaction():
             regrading.regrade(book, run.actor, students or None, seconds)

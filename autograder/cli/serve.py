@@ -9,7 +9,7 @@ from pathlib import Path
 
 import uvicorn
 
-from autograder.course.assignment import Course
+from autograder.course.assignment import Assignment, Course
 from autograder.course.locate import locate
 from autograder.errors import UserError
 from autograder.gradebook.store import FILENAME, Gradebook
@@ -17,8 +17,13 @@ from autograder.web.app import create_app
 from autograder.web.state import AppState
 
 
-def run_server(assignments: list[str], host: str, port: int, *, confined: bool) -> None:
-    loaders = [partial(locate, each) for each in assignments or Course.find(Path.cwd()).names]
+def run_server(
+    assignments: list[str], host: str, port: int, python: Path | None, *, confined: bool
+) -> None:
+    def load(argument: str) -> Assignment:
+        return locate(argument).with_python(python)
+
+    loaders = [partial(load, each) for each in assignments or Course.find(Path.cwd()).names]
     if not loaders:
         raise UserError("grading.yml lists no assignment, so there is nothing to serve.")
 

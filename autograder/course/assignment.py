@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder import notebook
-from autograder.course import config, support_files
+from autograder.course import config, environment, support_files
 from autograder.course.config import LimitSettings
 from autograder.course.formats.otter import master
 from autograder.course.master import Master
@@ -34,6 +34,7 @@ class Assignment:
     knows_withheld: bool = True  # an autograder.zip does not say which of its files students have
     editable: frozenset[str] = frozenset()  # the paths in `data` that a student's own file replaces
     solution_files: dict[str, bytes] = field(default_factory=dict)  # what the solution hands in
+    python: Path | None = None  # that its notebooks and tests run in, if one was chosen
 
     @classmethod
     def build(
@@ -57,7 +58,12 @@ class Assignment:
             files.withheld,
             editable=files.editable,
             solution_files=files.solved,
+            python=environment.python_for(root, settings, name, master),
         )
+
+    def with_python(self, python: Path | None) -> "Assignment":
+        """Apply `--python`, if it was given."""
+        return replace(self, python=environment.executable(python)) if python else self
 
     @property
     def options(self) -> config.AssignmentSettings:

@@ -73,11 +73,13 @@ _LIMITS = Field(default=LimitSettings(), description="keys indented below it, li
 _LATE = Field(
     default=LateSettings(), description="keys indented below it, like `percent_per_day: 10`"
 )
+_PYTHON = Field(default=None, description="the path of an environment, like /opt/conda/envs/ds")
 
 
 class AssignmentSettings(_Section):
     title: str | None = Field(default=None, description='text, like "Least squares"')
     limits: LimitSettings = _LIMITS
+    python: str | None = _PYTHON
     due: _Due | None = Field(default=None, description="a date and time, like 2027-03-05 23:59")
     opens: _Due | None = Field(default=None, description="a date and time, like 2027-02-26 09:00")
     closes: _Due | None = Field(default=None, description="a date and time, like 2027-03-10 23:59")
@@ -107,6 +109,7 @@ _Assignments = Annotated[
 class Settings(_Section):
     seed: int = Field(description="a long random whole number, like `seed: 73920184657201938`")
     limits: LimitSettings = _LIMITS
+    python: str | None = _PYTHON
     timezone: ZoneInfo | None = Field(default=None, description="a name like Europe/Berlin")
     late: LateSettings = _LATE
     slip_days: int = Field(default=0, ge=0, description="a whole number of days, like 3")

@@ -1,9 +1,10 @@
 """The packages that an assignment needs."""
 
-import contextlib
 import re
 import sys
+from collections.abc import Iterable, Sequence
 from importlib import metadata
+from importlib.resources.abc import Traversable
 from itertools import groupby
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -11,7 +12,9 @@ from packaging.utils import canonicalize_name
 
 from autograder.course.master import Master, imports_in
 
-# otter requires these for its own use. Importing them ahead of time would only waste memory.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Comments, hashes, and the line by which otter's environment.yml points to the file beside it.
+_NO_REQUIREMENT = re.compile(r"(^|\s)(#|--hash).*|\\$|^-r (file:)?requirements\.txt$")
 _TOOLING = re.compile(r"dill|gspread|ipy|jinja2|jupyter|nb(convert|format)|otter|pypdf|tqdm")
 # What pandas imports only once it is used, by a sign of that use.
 _OPTIONAL = {
@@ -21,17 +24,41 @@ _OPTIONAL = {
 }
 
 
+def read_lines(file: Traversable) -> list[str]:
+    """Read a requirements.txt, which PowerShell writes as UTF-16."""
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(file.read_bytes(), cp_isolation=_ENCODINGS, threshold=1).best()
+    return str(text or "").splitlines()
+
+
+def listed_lines(master: Master) -> list[str]:
+    """The lines that the master's `requirements` holds, or those of the file that it names."""
+    listed = master.config.get("requirements") or []
+    if isinstance(listed, str):
+        return read_lines(master.path.parent / listed)
+    return list(map(str, listed))
+
+
+def parse(lines: Iterable[str]) -> tuple[list[Requirement], list[str]]:
+    """Return the requirements, and the other lines that say something, such as pip's options."""
+    found, unread = [], []
+    for line in filter(None, (_NO_REQUIREMENT.sub("", line).strip() for line in lines)):
+        try:
+            found.append(Requirement(re.sub(r"^sklearn(?![\w.-])", "scikit-learn", line)))
+        except InvalidRequirement:
+            unread.append(line)
+    return found, unread
+
+
 def requirements(master: Master) -> list[Requirement]:
-    lines = master.config.get("requirements") or []
-    if isinstance(lines, str):
-        lines = (master.path.parent / lines).read_text(encoding="utf-8-sig").splitlines()
-    found = []
-    for line in lines:
-        with contextlib.suppress(InvalidRequirement):  # a comment, or an option for pip
-            found.append(
-                Requirement(re.sub(r" #.*", "", re.sub(r"^sklearn\b", "scikit-learn", line)))
-            )
+    found, _ = parse(listed_lines(master))
     return [each for each in found if not each.marker or each.marker.evaluate()]
+
+
+def is_library(requirement: Requirement) -> bool:
+    """Whether it is more than something that otter requires for its own use."""
+    return not _TOOLING.match(requirement.name.lower())
 
 
 def version(name: str) -> str | None:
@@ -41,11 +68,16 @@ def version(name: str) -> str | None:
         return None
 
 
-def required_packages(master: Master) -> list[str]:
-    """The import names of the required packages that are installed."""
-    names = [each.name for each in requirements(master) if not _TOOLING.match(each.name.lower())]
-    files = [file for name in names if version(name) for file in metadata.files(name) or ()]
+def import_names(packages: Iterable[str], path: Sequence[str]) -> list[str]:
+    """The names by which those of the packages that are installed on `path` are imported."""
+    found = (each for n in packages for each in metadata.distributions(name=n, path=list(path)))
+    files = [file for each in found for file in each.files or ()]
     return [file.parts[0] for file in files if file.parts[1:] == ("__init__.py",)]
+
+
+def required_packages(master: Master) -> list[str]:
+    """The import names of the required libraries that are installed."""
+    return import_names([each.name for each in requirements(master) if is_library(each)], sys.path)
 
 
 def likely_imports(master: Master, data: dict[str, bytes]) -> list[list[str]]:
@@ -55,20 +87,6 @@ def likely_imports(master: Master, data: dict[str, bytes]) -> list[list[str]]:
     names = sorted({*required_packages(master), *imported})
     packages = groupby(names, lambda name: name.partition(".")[0])
     return [list(own) for package, own in packages if package not in sys.stdlib_module_names]
-
-
-def not_installed(master: Master) -> list[str]:
-    return sorted({each.name for each in requirements(master) if not version(each.name)})
-
-
-def other_versions(master: Master) -> list[str]:
-    """Describe each requirement that is installed in a version that it does not allow."""
-    wanted = [each for each in requirements(master) if not _TOOLING.match(each.name.lower())]
-    return [
-        f"{each.name}{each.specifier} (here {ours})"
-        for each in wanted
-        if (ours := version(each.name)) and not each.specifier.contains(ours, prereleases=True)
-    ]
 
 
 def to_install(master: Master, data: dict[str, bytes], tests: list[bytes]) -> list[str]:

@@ -4,6 +4,7 @@ import contextlib
 import operator
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from autograder.course.assignment import Assignment
@@ -43,6 +44,9 @@ class AssignmentBook:
     def __init__(self, gradebook: Gradebook, assignment: Assignment) -> None:
         self.gradebook, self.name = gradebook, assignment.name
         self.assignment = _with_shared_files(assignment, gradebook)
+        if not assignment.python and (version := self.version) and version.scheme.python:
+            # A forgotten --python must not put part of a class in another environment.
+            self.assignment = self.assignment.with_python(Path(version.scheme.python))
         self.reader = AttemptReader(self.assignment, gradebook.submissions)
         self.history = History(gradebook, self.name)
         self.publication = Publication(self.name, gradebook.events, self.history)

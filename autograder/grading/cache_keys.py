@@ -5,12 +5,11 @@ run's settings, and decides only whether a stored result can be used in place of
 """
 
 import hashlib
-import os
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
+from autograder.environment.interpreter import interpreter
 from autograder.files import files_under
 from autograder.submissions.selection import digest
 
@@ -47,11 +46,11 @@ class AssignmentHasher:
         return str(path.relative_to(self._root)) if path.is_relative_to(self._root) else path.name
 
 
-def environment_hash() -> str:
-    """Return a hash of the grader, Python and the installed packages."""
+def environment_hash(python: Path | None = None) -> str:
+    """Return a hash of the grader, and of a Python and its packages: by default, our own."""
     paths = files_under(_PACKAGE, skip={"bundled"})
     inputs = {str(path.relative_to(_PACKAGE)): path.read_bytes() for path in paths}
-    return digest(inputs | {"": ascii((sys.version, _packages())).encode()})
+    return digest(inputs | {"": ascii(interpreter(python).fingerprint()).encode()})
 
 
 def cache_key(*parts: object) -> str:
@@ -63,10 +62,3 @@ def _file_hash(path: Path) -> bytes | None:
         return None
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").digest()
-
-
-def _packages() -> list[str]:
-    """Each one's metadata folder has its name and version in its own name."""
-    folders = [entry for entry in sys.path if os.path.isdir(entry)]
-    names = {name for folder in folders for name in os.listdir(folder)}
-    return sorted(name for name in names if name.endswith((".dist-info", ".egg-info")))

@@ -30,6 +30,9 @@ class LocalBackend:
     ) -> None:
         self.concurrency = concurrency or cores()
         self._job = job
+        if launched and job.assignment.python:  # it was started in ours, before that was known
+            threading.Thread(target=launched.close, daemon=True).start()
+            launched = None
         self._server = launched
         self._greeting: PointScheme | Exception | None = None
         self._idle: list[forkserver.Child] = []
@@ -51,7 +54,7 @@ class LocalBackend:
         return greeting
 
     def _start(self) -> PointScheme | Exception:
-        self._server = self._server or launch_judge()
+        self._server = self._server or launch_judge(self._job.assignment.python)
         try:
             forkserver.send(self._server.control, self._job)
             return forkserver.receive_trusted(self._server.control)  # type: ignore[no-any-return]

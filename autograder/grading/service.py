@@ -4,7 +4,9 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
+from functools import cached_property
 
+from autograder.environment.pins import broken_pins, with_doubt
 from autograder.errors import GraderError, UserError
 from autograder.gradebook.assignments import Version
 from autograder.gradebook.book import AssignmentBook
@@ -31,7 +33,7 @@ class GradingService:
         self.book, self.is_closed = book, False
         self._gradebook, self._backend = book.gradebook, backend
         self._hasher = AssignmentHasher(book.assignment)
-        self._environment = cache_key(environment_hash(), confined)
+        self._confined = confined
         self._version: Version | None = None
         self._is_adopted = False
         self._preparing = threading.Lock()
@@ -115,6 +117,15 @@ class GradingService:
         limit = float(max(chosen, min_seconds)) if chosen else ("at least", float(min_seconds))
         return cache_key(version.assignment_hash, version.environment, limit, stored.variant)
 
+    @cached_property
+    def _broken_pins(self) -> list[str]:
+        return broken_pins(self.book.assignment)
+
+    @cached_property
+    def _environment(self) -> str:
+        python = self.book.assignment.python
+        return cache_key(environment_hash(python), python, self._broken_pins, self._confined)
+
     def _run(self, stored: StoredSubmission, entry: QueueEntry, extra: float) -> Result:
         submissions = self._gradebook.submissions
         if flaw := submissions.flaw(stored.id):
@@ -127,7 +138,7 @@ class GradingService:
             work, variant=stored.variant, seconds=entry.seconds, min_seconds=extra
         )
         with self._turns:
-            result = self._backend.run(request)
+            result = with_doubt(self._backend.run(request), self._broken_pins)
         unread = [Note("passed over", printable(name, 100)) for name in work.passed_over]
         return replace(result, notes=(*result.notes, *unread))
 
@@ -146,7 +157,7 @@ class GradingService:
         return None
 
     def _new_version(self) -> Version:
-        scheme = self._backend.scheme()
+        scheme = replace(self._backend.scheme(), python=str(self.book.assignment.python or ""))
         tests = self._hasher.hash(scheme.files_read)
         return self._gradebook.assignments.add_version(
             self.book.name, tests, self._environment, scheme

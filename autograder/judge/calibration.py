@@ -5,6 +5,7 @@ A test that the solution fails would mark everyone down, so then grading does no
 
 import contextlib
 import re
+import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -21,6 +22,7 @@ from autograder.judge.formats.base import Test, TestPlan
 from autograder.judge.reference import Reference, solution_of
 from autograder.judge.runner import TestRunner
 from autograder.notebook import Cell, Notebook
+from autograder.results import Problem
 from autograder.sandbox.client import Sandbox
 from autograder.sandbox.protocol.message import Message
 from autograder.submissions.selection import Submission
@@ -28,6 +30,8 @@ from autograder.submissions.selection import Submission
 Questions = Mapping[str, Sequence[Test]]
 
 _MAX_FILES_TO_TRY = 16  # a test that needs a withheld file is tried without each of so many
+_IMPORT = re.compile(r"(import|from) ")
+_IMPORT_ERROR = re.compile(r"(Import|ModuleNotFound)Error")
 
 
 @dataclass(frozen=True)
@@ -120,6 +124,7 @@ def _measure(
         errors = "\n".join(problem.message for problem in states.execution.problems)
         if any(_is_named(name, errors) for name in files.withheld.keys() - secrets):
             raise _SolutionFails
+        _check_imports(states.execution.problems)
         for question, tests in questions.items():
             for test in tests:
                 started = time.process_time()
@@ -142,6 +147,20 @@ def _measure(
         raise _SolutionFails("\n".join([*failures, *cells]))
     budget = Budget(files.assignment.limits, execution.seconds, execution.peak_memory, seconds)
     return replace(calibration, budget=budget, plans=plans, imported=list(imported))
+
+
+def _check_imports(problems: Sequence[Problem]) -> None:
+    """Stop even if every test would pass: students' answers may need what the solution's do not."""
+    for problem in problems:
+        place, message = problem.frames[0], problem.message
+        is_import = _IMPORT.match(place.code) or _IMPORT_ERROR.match(message)
+        if is_import and "google.colab" not in place.code:  # which only Colab has
+            raise _SolutionFails(
+                "An import fails in the solution, so nobody was graded.\n"
+                f"Its cell {place.cell}, `{place.code}`: {message}\n"
+                f"This is {sys.executable}. Install a version that works there, or list one in the "
+                "assignment's requirements and run `autograder env`, or remove the import."
+            )
 
 
 def _start_solution(runner: TestRunner, questions: Questions) -> contextlib.closing[QuestionStates]:

@@ -81,6 +81,11 @@ def _has_trouble(grade: Grade) -> bool:
 def _from_result(grade: Grade) -> str:
     result = grade.result
     assert result
+    if result.other_versions and not result.problems_to_review:
+        return (
+            f"Lost points, and the assignment asks for {result.other_versions}. "
+            "Run `autograder env`, and then `regrade`."
+        )
     if result.status is Status.REVIEW:
         problem = result.problems_to_review[0]
         place = f"Cell {problem.frames[0].cell}: " if problem.frames else ""

@@ -14,10 +14,11 @@ from autograder.sandbox import forkserver
 Fallback = Literal["refuse", "other user", "unconfined"]  # on a machine that cannot confine
 
 SHARED = "shared"  # the one folder in `root` that every notebook can read
+SUPPORT_FOLDER = "AUTOGRADER_SUPPORT"  # a variable, set in a Python that we are not installed in
 _MAX_LIBRARY_PARENTS = 3  # for each of the judge's workers
 _PASSED_ON = (
     *("HOME", "LD_LIBRARY_PATH", "MPLCONFIGDIR", "PYTHONPATH", "PYTHONUSERBASE", "TMPDIR"),
-    *("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "XDG_CACHE_HOME"),
+    *("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "XDG_CACHE_HOME", SUPPORT_FOLDER),
 )
 # A fork inherits no threads, so a library that had started some would wait for them for ever.
 ONE_THREAD = {

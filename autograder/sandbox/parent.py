@@ -16,7 +16,7 @@ import psutil
 from autograder.errors import CannotConfine
 from autograder.files import remove_tree
 from autograder.sandbox import forkserver, huge_pages
-from autograder.sandbox.client import SHARED
+from autograder.sandbox.client import SHARED, SUPPORT_FOLDER
 from autograder.sandbox.isolation import paths
 from autograder.sandbox.isolation.other_user import become_other_user
 
@@ -35,6 +35,8 @@ _CANNOT_CONFINE = (
 def main() -> None:
     gc.disable()  # collecting takes a fifth of the time, and leaves holes that forks must copy
     huge_pages.reserve_arenas()
+    if support := os.environ.pop(SUPPORT_FOLDER, None):  # the course's own packages come first
+        sys.path.sort(key=lambda entry: entry == support)
     from autograder.sandbox.runtime import private_tmp
     from autograder.sandbox.runtime.server import Server
 

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from pathlib import Path
 
-from autograder.course import config
+from autograder.course import config, environment
 from autograder.course.assignment import Assignment
 from autograder.gradebook import rubric_actions
 from autograder.gradebook.book import AssignmentBook
@@ -50,5 +50,5 @@ class LoadedAssignment:
         assignment = self.book.assignment
         data = [assignment.master.path.parent / name for name in assignment.data]
         paths = [assignment.root / config.FILENAME, assignment.handout, *assignment.sources]
-        paths += [*data, *self._files_read()]
+        paths += [*data, *self._files_read(), environment.link(assignment.root, assignment.name)]
         return {path: path.stat().st_mtime_ns for path in paths if path.exists()}

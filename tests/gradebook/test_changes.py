@@ -98,7 +98,7 @@ def test_new_tests_reach_everyone_from_their_stored_files(assignment):
 
 
 def test_new_packages_leave_the_others_grades_alone(assignment, monkeypatch):
-    monkeypatch.setattr(service, "environment_hash", lambda: "with one more package")
+    monkeypatch.setattr(service, "environment_hash", lambda python: "with one more package")
     with service_for(assignment, WITH_ESSAY) as upgraded:
         before = official(upgraded.book)
         take_in(upgraded, [Sent("late", 5)])

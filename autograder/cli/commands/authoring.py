@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.commands.parameters import OneOrAllArgument
+from autograder.cli.commands.parameters import AssignmentArgument, OneOrAllArgument, PythonOption
 
 app = typer.Typer()
 
@@ -43,28 +43,38 @@ def new(
         Path | None,
         typer.Option("--from", metavar="NOTEBOOK", help="With its answers marked `# SOLUTION`."),
     ] = None,
+    python: PythonOption = None,
 ) -> None:
     """Add an assignment: a small example, or one drafted from a solved notebook."""
     from autograder.cli.author import add_assignment
 
-    add_assignment(name, solved)
+    add_assignment(name, solved, python)
 
 
 @app.command()
-def release(assignment: OneOrAllArgument = None) -> None:
+def release(assignment: OneOrAllArgument = None, python: PythonOption = None) -> None:
     """Make the students' copy from the reference."""
     from autograder.cli.author import release_assignments
 
-    release_assignments(assignment)
+    release_assignments(assignment, python)
 
 
 @app.command()
-def verify(assignment: OneOrAllArgument = None) -> None:
+def env(assignment: AssignmentArgument) -> None:
+    """Build an environment from the assignment's requirements, for later commands to use."""
+    from autograder.cli.env import build_environment
+    from autograder.course.locate import locate
+
+    build_environment(locate(assignment))
+
+
+@app.command()
+def verify(assignment: OneOrAllArgument = None, python: PythonOption = None) -> None:
     """Prove the tests: right answers pass, stubs and known mistakes do not, nothing leaks."""
     from autograder.cli.verify import print_proof
     from autograder.course.assignment import Course
     from autograder.grading.local import cores
 
     assignments = Course.find(Path.cwd()).assignments(assignment)
-    proved = [print_proof(each, cores()) for each in assignments]
+    proved = [print_proof(each.with_python(python), cores()) for each in assignments]
     raise typer.Exit(0 if all(proved) else 1)

@@ -9,6 +9,7 @@ from autograder.cli.commands.parameters import (
     AssignmentArgument,
     JobsOption,
     NoSandboxOption,
+    PythonOption,
     ReportsOption,
     RosterOption,
     SchedulerOption,
@@ -37,6 +38,7 @@ def grade(
     roster: RosterOption = None,
     no_sandbox: NoSandboxOption = False,
     scheduler: SchedulerOption = None,
+    python: PythonOption = None,
     force: Annotated[
         bool, typer.Option("--force", help="Take them even if they look like other work.")
     ] = False,
@@ -44,13 +46,13 @@ def grade(
     """Grade submissions, and write grades.csv, feedback and a class report."""
     from autograder.grading.launch import launch_judge
 
-    judge = None if scheduler else launch_judge()  # its imports go on beside those below
+    judge = None if scheduler or python else launch_judge()  # its imports go on beside those below
     from autograder.cli.grade import Batch, grade_class
     from autograder.cli.run import Options
     from autograder.course.locate import locate
     from autograder.lms.systems import read_roster
 
-    found = locate(assignment)
+    found = locate(assignment).with_python(python)
     batch = Batch(submissions, read_roster(roster) if roster else None, time_limit, force)
     grade_class(found, batch, Options(out, jobs, not no_sandbox, scheduler, judge))
 
@@ -64,6 +66,7 @@ def regrade(
     time_limit: TimeLimitOption = None,
     no_sandbox: NoSandboxOption = False,
     scheduler: SchedulerOption = None,
+    python: PythonOption = None,
 ) -> None:
     """Grade stored attempts again, and list whose grade changed."""
     from autograder.cli import revise
@@ -71,7 +74,7 @@ def regrade(
     from autograder.course.locate import locate
 
     options = Options(out, jobs, not no_sandbox, scheduler)
-    revise.regrade(locate(assignment), names or [], time_limit, options)
+    revise.regrade(locate(assignment).with_python(python), names or [], time_limit, options)
 
 
 @app.command()
@@ -170,8 +173,9 @@ def serve(
         str, typer.Option(metavar="ADDRESS", help="To listen on. Prefer a TLS proxy to another.")
     ] = "127.0.0.1",
     no_sandbox: NoSandboxOption = False,
+    python: PythonOption = None,
 ) -> None:
     """Run the web app: students submit, and staff review, mark and publish."""
     from autograder.cli.serve import run_server
 
-    run_server(assignments or [], host, port, confined=not no_sandbox)
+    run_server(assignments or [], host, port, python, confined=not no_sandbox)

@@ -37,6 +37,9 @@ NoSandboxOption = Annotated[
 JobsOption = Annotated[
     int | None, typer.Option(metavar="N", min=1, help="How many at once. Default: every core.")
 ]
+PythonOption = Annotated[
+    Path | None, typer.Option(metavar="PATH", help="Run notebooks and tests in this environment.")
+]
 SchedulerOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")
 ]

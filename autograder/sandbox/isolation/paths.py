@@ -50,7 +50,8 @@ def libraries(secrets: list[Path]) -> list[str]:
 
 def own_package() -> list[Path]:
     """Every place where this package might be installed. It carries the bundled solutions."""
-    return [Path(entry).resolve() / "autograder" for entry in sys.path]
+    home = str(Path(__file__).resolve().parents[3])  # `sys.path` may have only a link into it
+    return [Path(entry).resolve() / "autograder" for entry in (*sys.path, home)]
 
 
 def readable(secrets: list[Path]) -> Readable:

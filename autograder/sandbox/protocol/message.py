@@ -19,7 +19,8 @@ SEPARATOR = "\0"  # between the values in a column of text
 # The only dtypes that cross by name. Objects, records and anything pluggable are left out.
 RAW_DTYPE = re.compile(r"[<>|]([biufc]\d{1,2}|[SU][1-9]\d{0,5}|[mM]8(\[[a-zA-Z]{1,2}\])?)")
 PANDAS_DTYPE = re.compile(r"str|string|interval|period\[[\w-]{1,12}\]")
-FREQUENCY = re.compile(r"\d{0,4}(s|min|h|D|B|W|MS|ME|QS|QE|YS|YE)(-[A-Z]{3})?")
+# The second group has the names that pandas gave them before 2.2.
+FREQUENCY = re.compile(r"\d{0,4}((s|min|h|D|B|W|MS|ME|QS|QE|YS|YE)|([STHMQA]|AS))(-[A-Z]{3})?")
 
 _SIZES = struct.Struct("!QQ")
 

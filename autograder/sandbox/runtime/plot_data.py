@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
-from matplotlib.lines import AxLine, Line2D
+from matplotlib.lines import Line2D
 from matplotlib.patches import Wedge
 
 # "points" and "paths" hold arrays of (x, y) rows, "bars" arrays of (start, width, length) rows,
@@ -56,11 +56,11 @@ def _read_axes(axes: Axes, data: PlotData) -> None:
 
 
 def _vertices(line: Line2D) -> np.ndarray:
-    if not isinstance(line, AxLine):
+    if not type(line).__name__.endswith("AxLine"):  # public only from matplotlib 3.8
         return _floats(line.get_xydata())
     axline: Any = line
-    x, y = axline.get_xy1()  # the line's own data is a placeholder
-    return _floats([(x, y), axline.get_xy2() or (x + 1, y + axline.get_slope())])
+    x, y = axline._xy1  # the line's own data is a placeholder
+    return _floats([(x, y), axline._xy2 or (x + 1, y + axline._slope)])
 
 
 def _bars(bars: BarContainer) -> np.ndarray:

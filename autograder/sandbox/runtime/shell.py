@@ -64,7 +64,7 @@ class Shell(InteractiveShell):
         vars(shell.display_pub).update(publish=_nothing, clear_output=_nothing)
         shell.builtin_trap.activate()
         shell.db = {}  # `%cd` and `%store` would write to the profile
-        del shell.user_ns["open"]  # IPython's own, which would not find the course's data
+        shell.user_ns.pop("open", None)  # IPython's own, which would not find the course's data
         shell.user_ns.update(exit=_exit, quit=_exit)
         shell.magics_manager.magics["line"].update(dict.fromkeys(_IDLE_MAGICS, _nothing))
         # No file is edited while grading, so there is nothing to reload.
