@@ -187,17 +187,28 @@ def _attempt_all(
     request: GradingRequest,
     questions: Questions,
     given: Substitutes | None = None,
+    *,
+    may_pause: bool = True,
 ) -> tuple[NotebookExecution, Attempts]:
     attempts: Attempts = {}
-    runner = replace(runner, tests_in_passing=True)
+    runner = replace(runner, tests_in_passing=True, may_pause=may_pause)
     with runner.start(request.submission, questions, given) as states:
         for question, tests in questions.items():
             own = _attempt_question(runner, tests, states, request.variant)
-            if not all(each.passed for each in own.values()) and states.start_afresh(question):
+            has_failed = not all(each.passed for each in own.values())
+            if has_failed and states.is_unfinished:
+                break
+            if has_failed and states.start_afresh(question):
                 own = _attempt_question(runner, tests, states, request.variant)
             attempts |= own
             states.finish(question)
-    return states.execution, attempts
+        else:
+            if states.run_to_end():
+                return states.execution, attempts
+    # The passes stand. What went wrong must come from a run that has met no test.
+    rest = {name: tests for name, tests in questions.items() if tests[0] not in attempts}
+    execution, more = _attempt_all(runner, request, rest, given, may_pause=False)
+    return execution, attempts | more
 
 
 def _attempt_question(

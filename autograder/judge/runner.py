@@ -37,6 +37,7 @@ class TestRunner:
     is_calibrating: bool = False
     preloads: bool = False  # whether a notebook's slow imports are made before it is forked
     tests_in_passing: bool = False  # only for a caller that will `start_afresh` after a failure
+    may_pause: bool = False  # only for one that will `run_to_end`
     _solution_attempts: dict[str, TestAttempt] = field(default_factory=dict)
 
     def start(
@@ -58,6 +59,7 @@ class TestRunner:
             substitutes=substitutes,
             preloads=self.preloads,
             in_passing=self._in_passing(tests) if self.tests_in_passing else frozenset(),
+            may_pause=self.may_pause,
         )
         # The solution's values are secrets, and its functions can read the withheld files.
         if substitutes and (substitutes.values or self.files.withheld):

@@ -1,9 +1,9 @@
-"""A notebook with threads cannot be forked, and is still run twice at most if it is right."""
+"""A notebook with threads cannot be forked, and is still run once if it is right."""
 
 import pytest
 
 import kit
-from kit import scores
+from kit import messages, scores
 
 NAMES = [f"q{n}" for n in range(5)]
 THREAD = "from concurrent.futures import ThreadPoolExecutor\npool = ThreadPoolExecutor(1)\npool.submit(int).result()"
@@ -30,7 +30,7 @@ def grade(tmp_path_factory):
         yield grade
 
 
-def test_right_work_is_run_twice(tmp_path):
+def test_right_work_is_run_once(tmp_path):
     """The tests note which process answered them."""
     log = tmp_path / "pids"
     tests = TESTS.replace("== 1", f"== 1; open({str(log)!r}, 'a').write(f'{{student.pid}} ')")
@@ -38,10 +38,35 @@ def test_right_work_is_run_twice(tmp_path):
     with kit.grader(
         kit.make_course(tmp_path / "course", tests, f"# %%\n{pid}\n{master()}")
     ) as grade:
-        assert grade(pid, *cells()).score() == len(NAMES)
+        result = grade(pid, "raise ValueError(pid)", *cells())
     pids = log.read_text().split()
     solution, student = pids[: len(NAMES)], pids[len(NAMES) :]
-    assert (len(set(solution)), len(student), len(set(student))) == (2, len(NAMES), 2)
+    assert (result.score(), len(set(solution)), len(student)) == (len(NAMES), 2, len(NAMES))
+    assert [f"ValueError: {each}" for each in set(student)] == messages(result)
+
+
+@pytest.mark.parametrize(
+    ("last", "shown"),
+    [
+        ("raise ValueError(seen)", ["ValueError: []"]),
+        ("assert not seen", []),
+        ("if seen: __import__('os')._exit(0)", []),
+        (
+            "open(f'{len(seen)}.csv')",
+            ["FileNotFoundError: [Errno 2] No such file or directory: '0.csv'"],
+        ),
+    ],
+)
+def test_what_tests_leave_behind_is_in_no_message(grade, last, shown):
+    spy = "seen = []\ndef q1(): return seen.append('tested') or 1"
+    result = grade(*cells(q1=spy), last)
+    assert (result.score(), messages(result)) == (len(NAMES), shown)
+    assert not any("1.csv" in note.subject for note in result.notes)
+
+
+def test_questions_in_another_order_are_each_tested_at_their_own_check(grade):
+    thread, first, *answers = cells()
+    assert grade(thread, first, *answers[::-1], "del items").score() == len(NAMES)
 
 
 @pytest.mark.parametrize(

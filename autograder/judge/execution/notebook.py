@@ -42,8 +42,8 @@ class Observer(Protocol):
 
     def started(self) -> None: ...
 
-    def reached(self, question: str, connection: Connection) -> None:
-        """The notebook is at a question's last check, and has more to run."""
+    def reached(self, question: str, connection: Connection) -> bool:
+        """The notebook is at a question's last check, and has more to run. Return True to pause."""
 
     def ended(self, connection: Connection) -> None: ...
 
@@ -103,6 +103,7 @@ class NotebookExecution:
 
     def run(self, observer: Observer | None = None, stop: int | None = None) -> Connection:
         """Run `stop` steps, or all of them, in a new process."""
+        is_first = not self._is_rerun
         while True:
             spec = self.spec
             preloaded = spec.libraries if spec.preloads else ()
@@ -113,16 +114,14 @@ class NotebookExecution:
             self._at = 0
             try:
                 self._run_steps(connection, observer, stop)
-                break
+                return connection
             except Died as death:
                 if not (observer and observer.takes_blame(process)):
                     self._blame(str(death))
             finally:
-                self.seconds += 0 if self._is_rerun else process.monitor.seconds
-        self._is_rerun = True
-        return connection
+                self.seconds += process.monitor.seconds if is_first else 0
 
-    def resume(self, connection: Connection, start: int, stop: int) -> None:
+    def resume(self, connection: Connection, start: int, stop: int | None = None) -> None:
         """Run more steps in a process that was stopped at `start`. It may raise `Died`."""
         self._run_steps(connection, None, stop, start)
 
@@ -183,12 +182,14 @@ class NotebookExecution:
                     abandoned = cell
             self._abandoned_before[index + 1] = abandoned
             for question in step.checks:
-                if observer and self.position(question) == index + 1 < self.end:
-                    observer.reached(question, connection)
+                is_last_check = self.position(question) == index + 1 < self.end
+                if observer and is_last_check and observer.reached(question, connection):
+                    return
         if observer:
             observer.ended(connection)
-        if not self._is_rerun:
+        if not self._is_rerun and stop is None:
             self._read_results(connection)
+            self._is_rerun = True
 
     def _read_results(self, connection: Connection) -> None:
         self.names = connection.fetch(NAMES, "names")

@@ -32,6 +32,7 @@ class ExecutionSpec:
     libraries: tuple[str, ...] = ()  # the slow ones that it imports
     preloads: bool = False  # whether those are imported before its process is forked
     in_passing: Set[str] = frozenset()  # the questions that may be tested as the notebook runs
+    may_pause: bool = False  # whether that may be in its first run
 
 
 class CourseFiles:

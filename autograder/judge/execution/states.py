@@ -5,9 +5,10 @@ There are four ways to it, and the cheapest that is faithful is taken:
 1. A snapshot, if the tests only look at plain data. The data is set aside as the notebook passes
    the question. When it has ended, one process, the reader, answers from each snapshot in turn.
 2. A fork, made as the notebook passes the question, which sleeps until the notebook has ended.
-3. A second run that pauses at each question in turn, if the notebook has threads, which a fork
-   would lack. Earlier tests may have disturbed that state, so only a pass counts there.
-4. A new run up to the question, after a failure in the second run, or if a file has changed.
+3. A run that pauses at each question in turn, if the notebook has threads, which a fork would
+   lack. Earlier tests may have disturbed that state, so only a pass counts there. If the threads
+   are there by the first question, this is the first run, and right work needs no other.
+4. A new run up to the question, after a failure in a paused run, or if a file has changed.
 """
 
 import contextlib
@@ -21,9 +22,11 @@ from autograder.sandbox.process import Died, Files, Process
 
 class QuestionStates:
     def __init__(self, sandbox: Sandbox, spec: ExecutionSpec, questions: list[str]) -> None:
-        """Runs the notebook to its end."""
+        """Runs the notebook to its end, unless it `is_unfinished`."""
         self.execution = NotebookExecution(sandbox, spec, copies=2 * len(questions))
         self.has_seen_secret = spec.has_secret_files  # whether it could repeat one in its output
+        self.is_unfinished = False  # whether its first run has paused for tests
+        self._findings: object = None  # what that run had found wrong before it met any
         self._waiting = list(questions)
         self._reads = dict(spec.reads)
         self._may_fork = True
@@ -33,8 +36,8 @@ class QuestionStates:
         self._reader: Connection | None = None
         self._files_at_end: Files = {}
         self._is_spent = False  # whether tests have been let into the original process
-        self._has_threads = False
-        self._paused: tuple[Connection, int] | None = None  # the second run, and its position
+        self._has_threads = self._has_reached_one = False
+        self._paused: tuple[Connection, int] | None = None  # the paused run, and its position
         self._disturbed: set[str] = set()  # the questions that got it after another's tests
         try:
             self._original = self.execution.run(self)
@@ -57,6 +60,14 @@ class QuestionStates:
         """Throw away a question's copies."""
         self._waiting.remove(question)
         self._close_copies(question)
+
+    def run_to_end(self) -> bool:
+        """Finish the first run. Return False if the tests may be behind anything that it found."""
+        if self.is_unfinished and self._paused:
+            with contextlib.suppress(Died):
+                self.execution.resume(*self._paused)
+                return self._findings == (self.execution.problems, [*self.execution.notes])
+        return not self.is_unfinished
 
     def start_afresh(self, question: str) -> bool:
         """If other tests may have disturbed the question's state, drop it and return True."""
@@ -91,14 +102,19 @@ class QuestionStates:
     def started(self) -> None:
         self._forks, self._snapshots, self._reader, self._is_spent = {}, set(), None, False
 
-    def reached(self, question: str, connection: Connection) -> None:
-        if self._may_fork and question in self._waiting:
-            if self._take_snapshot(question, connection):
-                return
+    def reached(self, question: str, connection: Connection) -> bool:
+        if not self._may_fork or question not in self._waiting:
+            return False
+        if self._should_pause(connection):
+            self.is_unfinished, self._has_threads, self._may_fork = True, True, False
+            self._findings = self.execution.problems, [*self.execution.notes]
+            self._paused = connection, self.execution.position(question)
+        elif not self._take_snapshot(question, connection):
             if fork := _fork(connection):
                 self._forks[question] = fork, connection.process.files()
             else:
                 self._has_threads = True
+        return self.is_unfinished
 
     def ended(self, connection: Connection) -> None:
         for question in self._waiting:
@@ -114,6 +130,12 @@ class QuestionStates:
             return False
         self._may_fork = False
         return True
+
+    def _should_pause(self, connection: Connection) -> bool:
+        spec, is_first = self.execution.spec, not self._has_reached_one
+        self._has_reached_one = True
+        may_pause = spec.may_pause and is_first and spec.in_passing >= set(self._waiting)
+        return may_pause and connection.process.has_threads()
 
     def _close_copies(self, question: str) -> None:
         shared = self._reader, self._paused and self._paused[0]
