@@ -4,7 +4,7 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -21,6 +21,7 @@ from autograder.results import Status
 from autograder.web.loaded import LoadedAssignment
 
 _LOOK_SECONDS = 1  # between looks for changed files
+_MAX_WAIT_SECONDS = 1  # for one check, which may be in an endless loop
 
 
 class Pools(NamedTuple):
@@ -114,6 +115,14 @@ class AssignmentQueue:
     def _load(self) -> LoadedAssignment:
         return LoadedAssignment(self._read(), self._gradebook, confined=self._confined)
 
+    def _wait_for_checks(self) -> None:
+        """Let the uploads that have come by now go first, since students are waiting for those."""
+        with self._lock:
+            checks = list(self.checking.values())
+        for check in checks:
+            with contextlib.suppress(CancelledError, TimeoutError):
+                check.exception(_MAX_WAIT_SECONDS)
+
     def _grade(self, entry: QueueEntry) -> None:
         def grade(loaded: LoadedAssignment) -> None:
             has_failed = loaded.service.grade(entry) is Status.GRADER_ERROR
@@ -121,6 +130,7 @@ class AssignmentQueue:
                 self._retried.add(entry.submission)
                 regrading.retry_failures(self.book)
 
+        self._wait_for_checks()
         is_done = self._attempt(grade)
         with self._lock:
             if is_done and len(self.grading) == 1:
