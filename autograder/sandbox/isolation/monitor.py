@@ -52,9 +52,12 @@ class _MemoryBound:
     Between measurements it is taken to have grown by all that the whole machine has lost.
     """
 
+    _LEAST_PAUSE = 2  # seconds, for which what others free can hide its growth
+
     def __init__(self, leader: int) -> None:
         self._leader = leader
-        self._at_most, self._available, self._due = 0, 0, 0.0
+        self._at_most, self._available = _WARM_MEMORY, psutil.virtual_memory().available
+        self._due = time.monotonic() + self._LEAST_PAUSE
 
     def exceeds(self, limit: int) -> bool:
         available = psutil.virtual_memory().available
@@ -63,7 +66,8 @@ class _MemoryBound:
         if self._at_most > limit or time.monotonic() >= self._due:
             started = time.thread_time()
             self._at_most = group.exact_memory(self._leader)
-            self._due = time.monotonic() + _PAUSE_FACTOR * (time.thread_time() - started)
+            pause = max(self._LEAST_PAUSE, _PAUSE_FACTOR * (time.thread_time() - started))
+            self._due = time.monotonic() + pause
         return self._at_most > limit
 
 
