@@ -1,3 +1,5 @@
+import contextlib
+import os
 import shutil
 
 import pytest
@@ -5,6 +7,7 @@ from hypothesis import settings
 
 import kit
 import web_kit
+from autograder.sandbox.client import Sandbox
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -30,6 +33,16 @@ def grade_slowly(tmp_path_factory):
         with kit.grader(kit.make_course(tmp_path_factory.mktemp("course"), limits="{}")) as grade:
             patch.undo()
             yield grade
+
+
+@pytest.fixture(scope="session")
+def confinement():
+    """The report of how notebooks are confined on this kernel. $MEANS says what it must be."""
+    with contextlib.closing(Sandbox()) as sandbox:
+        sandbox.prepare([], [], confined=True)
+        report = sandbox.confinement
+    assert report.means == os.environ.get("MEANS", report.means), report
+    return report
 
 
 @pytest.fixture(scope="session")

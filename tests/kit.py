@@ -9,6 +9,7 @@ import subprocess
 import sys
 import textwrap
 import time
+from pathlib import Path
 
 import psutil
 
@@ -73,17 +74,12 @@ def test_answer(student):
     """Knows the answer."""
     assert_close(student.answer, 42)
 '''
-# Put before a command, to run it as if the kernel had no Landlock.
-WITHOUT_LANDLOCK = [
-    sys.executable,
-    "-c",
-    "import errno, os, sys, pyseccomp as seccomp\n"
-    "rules = seccomp.SyscallFilter(seccomp.ALLOW)\n"
-    "rules.add_rule(seccomp.ERRNO(errno.ENOSYS), 444)\n"
-    "rules.load()\n"
-    "os.execv(sys.argv[1], sys.argv[1:])",
-]
 LIMITS = "{seconds: 1, memory_mb: 256, disk_mb: 20}"
+
+
+def without(*lacks):
+    """Put before a command, to run it as if the kernel lacked these: see sandbox/restricted.py."""
+    return [sys.executable, str(Path(__file__).parent / "sandbox/restricted.py"), ",".join(lacks)]
 
 
 def write(path, content):

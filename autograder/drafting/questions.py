@@ -14,7 +14,7 @@ from autograder.drafting.draft import CannotDraft, DraftTest
 from autograder.drafting.probe import Observation, Run, probe
 from autograder.drafting.variables import SIMULATION_RUNS, NeedsMoreRuns, draft_plot, draft_variable
 from autograder.errors import UserError
-from autograder.grading.local import cores
+from autograder.grading.capacity import default_jobs
 from autograder.judge.formats.pytest_marker import COLUMNS
 from autograder.notebook import Cell
 
@@ -41,7 +41,7 @@ def draft_questions(cells: list[Cell], nearby: dict[str, bytes]) -> Draft:
     run = partial(probe, [cell for cell in cells if cell.kind == "code"], answers, nearby)
     fresh = multiprocessing.get_context("spawn")
     try:
-        with ProcessPoolExecutor(cores(), fresh, max_tasks_per_child=1) as pool:
+        with ProcessPoolExecutor(default_jobs(), fresh, max_tasks_per_child=1) as pool:
             runs = [pool.submit(run, 0, None).result()]
             runs.append(pool.submit(run, 1, runs[0]).result())
             try:

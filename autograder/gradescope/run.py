@@ -33,7 +33,8 @@ def grade(home: Path) -> dict[str, Any]:
         book = AssignmentBook(
             stack.enter_context(closing(Gradebook(folder / FILENAME))), assignment
         )
-        backend = LocalBackend(Job(assignment, (home, folder), fallback="other user"))
+        private = [home / name for name in ("source", "submission", "results")]
+        backend = LocalBackend(Job(assignment, (*private, folder)))
         service = stack.enter_context(closing(GradingService(book, backend, confined=True)))
         stored = intake.store_files(book, [RawSubmission("student", entries, SubmissionSource())])
         intake.record_batch(book, stored, "the submission", "Gradescope")

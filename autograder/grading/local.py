@@ -1,9 +1,9 @@
 """The back end that grades on this machine: a judge process, and a worker for each core."""
 
-import os
 import threading
 
 from autograder.errors import GraderError
+from autograder.grading.capacity import default_jobs
 from autograder.grading.launch import launch_judge
 from autograder.judge.job import GradingRequest, Purpose
 from autograder.judge.job import Job as Job
@@ -11,12 +11,6 @@ from autograder.notebook import Notebook
 from autograder.results import PointScheme, Result, Status
 from autograder.sandbox import forkserver
 from autograder.submissions.selection import Submission
-
-
-def cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 class LocalBackend:
@@ -28,7 +22,7 @@ class LocalBackend:
         concurrency: int | None = None,
         launched: forkserver.ForkServer | None = None,
     ) -> None:
-        self.concurrency = concurrency or cores()
+        self.concurrency = concurrency or default_jobs(job.assignment.limits.memory_mb)
         self._job = job
         if launched and job.assignment.python:  # it was started in ours, before that was known
             threading.Thread(target=launched.close, daemon=True).start()

@@ -8,11 +8,10 @@ import psutil
 
 from autograder.course.config import LimitSettings
 from autograder.sandbox.isolation.monitor import Quota
-from autograder.sandbox.limits import MEGABYTE, Limits
+from autograder.sandbox.limits import DISK_MB, MEGABYTE, MIN_MEMORY_MB, Limits
 
 MIN_SECONDS, TIME_FACTOR = 15, 10
-MIN_MEMORY_MB, MEMORY_FACTOR = 2048, 4
-DISK_MB = 1024
+MEMORY_FACTOR = 4
 
 
 @dataclass(frozen=True)

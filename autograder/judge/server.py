@@ -49,6 +49,9 @@ def main() -> None:
             gc.freeze()
             gc.enable()
             suite = TestSuite(assignment, sandbox, session)
+            if job.fallback == "refuse" and sandbox.confinement:
+                for promise in sandbox.confinement.missing:
+                    print(f"{promise} See `autograder doctor`.", file=sys.stderr)
 
             def prove() -> tuple[Calibration, tuple[str, ...]]:
                 calibration = calibrate(sandbox, suite.files, suite.questions)

@@ -26,5 +26,6 @@ the warm parent kills the group.
 
 In `isolation`, Landlock decides which files can be opened and seccomp which system calls exist.
 Forks and signals wait for the `SeccompSupervisor` to approve them, which works the same for root,
-for ordinary users and without namespaces. docs/sandbox.md is the contract.
+for ordinary users and without namespaces. `isolation.confine` has other means for other kernels.
+docs/sandbox.md is the contract.
 """

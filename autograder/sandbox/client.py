@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import struct
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -10,9 +11,11 @@ from typing import Literal
 from autograder.errors import GraderError, UserError
 from autograder.files import remove_tree, write_whole
 from autograder.sandbox import forkserver
+from autograder.sandbox.isolation.report import Report
 
-Fallback = Literal["refuse", "other user", "unconfined"]  # on a machine that cannot confine
+Fallback = Literal["refuse", "unconfined"]  # on a machine that cannot confine
 
+GREETING = struct.Struct("ii")  # a notebook process's first message: its group, and its own id
 SHARED = "shared"  # the one folder in `root` that every notebook can read
 SUPPORT_FOLDER = "AUTOGRADER_SUPPORT"  # a variable, set in a Python that we are not installed in
 _MAX_LIBRARY_PARENTS = 3  # for each of the judge's workers
@@ -40,7 +43,7 @@ _SETTINGS = {
 
 
 class Sandbox:
-    """Starts the warm parent. Call `prepare` next; only `root` waits for it to be ready."""
+    """Starts the warm parent. Call `prepare` next; `root` waits for it to be ready."""
 
     def __init__(self) -> None:
         environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
@@ -74,7 +77,7 @@ class Sandbox:
 
     def close(self) -> None:
         self._parent.close()
-        if "root" in vars(self) and self.root.exists():  # the warm parent was killed
+        if "_ready" in vars(self) and self.root.exists():  # the warm parent was killed
             remove_tree(self.root)
 
     def prepare(
@@ -100,15 +103,27 @@ class Sandbox:
         paths = [self.root / SHARED / str(n) / Path(name).name for n, name in enumerate(files)]
         for path, content in zip(paths, files.values(), strict=True):
             write_whole(path, content)
+            path.chmod(0o644)  # whatever the umask, for a notebook that is another user
+            path.parent.chmod(0o755)
         return list(map(str, paths))
 
-    @cached_property
+    @property
     def root(self) -> Path:
         """Where scratch folders go. The warm parent removes it when it ends."""
+        return self._ready[0]
+
+    @property
+    def confinement(self) -> Report | None:
+        """How notebooks are confined, if they are."""
+        return self._ready[1]
+
+    @cached_property
+    def _ready(self) -> tuple[Path, Report | None]:
         try:
-            reply: Path | UserError = forkserver.receive_trusted(self._parent.control)
+            reply = forkserver.receive_trusted(self._parent.control)
         except forkserver.GONE as error:
             raise GraderError("The process that runs notebooks did not start.") from error
         if isinstance(reply, UserError):
             raise reply
-        return reply
+        root, report = reply
+        return root, report

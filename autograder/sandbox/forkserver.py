@@ -137,8 +137,7 @@ def serve(control: socket.socket, main: Callable[[socket.socket], None]) -> None
 
     By then all the forks are dead.
     """
-    if sys.platform == "linux":  # a container's first process may never reap orphans
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    adopt_orphans()
     dying: set[int] = set()
     with selectors.PollSelector() as selector:
         selector.register(control, selectors.EVENT_READ)
@@ -168,8 +167,19 @@ def serve(control: socket.socket, main: Callable[[socket.socket], None]) -> None
                 dying = {group for group in dying if not _reap(group, os.WNOHANG)}
         finally:
             for group in dying | {key.data for key in selector.get_map().values() if key.data}:
-                kill_group(group)
-                _reap(group, 0)
+                end_group(group)
+
+
+def adopt_orphans() -> None:
+    """Become the parent of our forks' orphans, which a container's first process may never reap."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def end_group(leader: int) -> None:
+    """Kill a group of our own forks, and wait for them."""
+    kill_group(leader)
+    _reap(leader, 0)
 
 
 def _run_child(main: Callable[[socket.socket], None], channel: int, others: list[int]) -> NoReturn:

@@ -1,12 +1,17 @@
 """How much a notebook may use, and the words for having used more."""
 
 import contextlib
-import resource
+import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
+if sys.platform != "win32":  # where nothing is run, but the figures below are still read
+    import resource
+
 MEGABYTE = 1 << 20
+MIN_MEMORY_MB, DISK_MB = 2048, 1024  # unless grading.yml sets them
 MAX_TASKS = 256  # processes and threads together
 MAX_FILES = 20_000
 MAX_OPEN_FILES = 256
@@ -18,7 +23,7 @@ WALL_FACTOR = 60  # and nothing gets more than this many, however busy the machi
 class Limits:
     seconds: float  # of CPU time, for each cell and each test
     memory: int  # in megabytes, as is the next
-    disk: int = 1024
+    disk: int = DISK_MB
 
     @property
     def out_of_disk(self) -> str:
@@ -33,6 +38,13 @@ class Limits:
         _lower(resource.RLIMIT_FSIZE, 2 * self.disk * MEGABYTE)  # the monitor should notice first
         _lower(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
         _lower(resource.RLIMIT_CORE, 0)
+
+
+def cap_tasks() -> None:
+    """Stop a fork bomb that the monitor has yet to see. The kernel does not hold root to this."""
+    # Before Linux 5.14 the user's other processes count too, so leave room for all that exist.
+    existing = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
+    _lower(resource.RLIMIT_NPROC, existing + 16 * MAX_TASKS)
 
 
 def withhold_memory(megabytes: int) -> None:

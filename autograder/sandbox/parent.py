@@ -16,20 +16,14 @@ import psutil
 from autograder.errors import CannotConfine
 from autograder.files import remove_tree
 from autograder.sandbox import forkserver, huge_pages
-from autograder.sandbox.client import SHARED, SUPPORT_FOLDER
+from autograder.sandbox.client import GREETING, SHARED, SUPPORT_FOLDER, Fallback
 from autograder.sandbox.isolation import paths
-from autograder.sandbox.isolation.other_user import become_other_user
+from autograder.sandbox.isolation.confine import Confinement, choose
+from autograder.sandbox.isolation.layout import Layout
+from autograder.sandbox.isolation.trial import Confine, Confined
 
 if TYPE_CHECKING:
     from autograder.sandbox.runtime.server import Server
-
-Confine = Callable[[Path], int | None]
-
-_CANNOT_CONFINE = (
-    "This machine cannot confine students' code: {why}. Confinement needs Linux 5.13 or later, "
-    "with Landlock on and libseccomp installed. Grade in WSL2 or a Linux container or, if you "
-    "trust every submission, pass --no-sandbox."
-)
 
 
 def main() -> None:
@@ -44,20 +38,20 @@ def main() -> None:
     root = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
     try:
         (root / SHARED).mkdir()
+        (root / SHARED).chmod(0o755)  # whatever the umask, for a notebook that is another user
         server = Server()
         libraries, secrets, confined, fallback = forkserver.receive_trusted(control)
         sys.path[:] = paths.libraries(secrets)
         private_tmp.keep_real([root, sys.prefix, *sys.path, *secrets, *paths.own_package()])
+        layout = Layout([*secrets, *paths.own_package()], root, root / SHARED)
         try:
-            confine = _prepare_confinement(secrets, root) if confined else None
-        except Exception as error:
-            if fallback == "refuse" or (fallback == "other user" and os.geteuid()):
-                forkserver.send(control, CannotConfine(_CANNOT_CONFINE.format(why=error)))
-                return
-            print(f"Going on without Landlock ({error}): {fallback}.", file=sys.stderr)
-            confine = become_other_user if fallback == "other user" else None
+            confinement = _confinement(layout, fallback) if confined else None
+        except CannotConfine as refusal:
+            forkserver.send(control, refusal)
+            return
+        confine = confinement.confine if confinement else lambda _: Confined(os.getpid())
         _warm(libraries)
-        forkserver.send(control, root)
+        forkserver.send(control, (root, confinement and confinement.report))
         while True:  # until `control` closes
             forkserver.serve(control, partial(_become_notebook, server, confine))
             _warm(forkserver.receive_trusted(control))
@@ -74,21 +68,13 @@ def _warm(libraries: list[str]) -> None:
     huge_pages.collapse()
 
 
-def _prepare_confinement(secrets: list[Path], root: Path) -> Confine:
-    if sys.platform != "linux":
-        raise OSError(f"it runs {sys.platform}")
-    from autograder.sandbox.isolation.confine import Confinement
-
-    confine = Confinement([*secrets, *paths.own_package()], root, root / SHARED).apply
-    if not (trial := os.fork()):
-        try:
-            confine(root)
-            os._exit(0)
-        except OSError as error:
-            os._exit(error.errno or 1)
-    if code := os.waitstatus_to_exitcode(os.waitpid(trial, 0)[1]):
-        raise OSError(f'the kernel answered "{os.strerror(code)}"')
-    return confine
+def _confinement(layout: Layout, fallback: Fallback) -> Confinement | None:
+    try:
+        return choose(layout)
+    except CannotConfine:
+        if fallback == "refuse":
+            raise
+    return None
 
 
 def _become_library_parent(
@@ -109,7 +95,7 @@ def _become_library_parent(
     forkserver.serve(control, notebook)
 
 
-def _become_notebook(server: "Server", confine: Confine | None, channel: socket.socket) -> None:
+def _become_notebook(server: "Server", confine: Confine, channel: socket.socket) -> None:
     request = forkserver.receive_trusted(channel)
     if isinstance(request, list):
         _become_library_parent(request, partial(_become_notebook, server, confine), channel)
@@ -118,8 +104,10 @@ def _become_notebook(server: "Server", confine: Confine | None, channel: socket.
     os.chdir(folder)
     limits.apply()
     inherited = _open_descriptors()
-    listeners = [each for each in [confine(scratch) if confine else None] if each is not None]
-    socket.send_fds(channel, [os.getpid().to_bytes(4)], listeners)
+    group = os.getpgrp()
+    confined = confine(scratch)
+    listeners = [] if confined.listener is None else [confined.listener]
+    socket.send_fds(channel, [GREETING.pack(group, confined.pid)], listeners)
     for listener in listeners:
         os.close(listener)
     _blank_descriptors(inherited, keep=channel.fileno())

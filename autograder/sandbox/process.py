@@ -14,7 +14,7 @@ import psutil
 from autograder.errors import GraderError
 from autograder.files import remove_tree
 from autograder.sandbox import forkserver
-from autograder.sandbox.client import Sandbox
+from autograder.sandbox.client import GREETING, Sandbox
 from autograder.sandbox.isolation import group
 from autograder.sandbox.isolation.monitor import Quota, ResourceMonitor
 from autograder.sandbox.limits import MEGABYTE, Limits
@@ -57,12 +57,12 @@ class Process:
             self.channel = child.channel
             with contextlib.suppress(*forkserver.GONE):
                 forkserver.send(self.channel, (self._scratch, folder, limits))
-            greeting, listeners, _, _ = socket.recv_fds(self.channel, 4, 1)
+            greeting, listeners, _, _ = socket.recv_fds(self.channel, GREETING.size, 1)
             if not greeting:
                 raise GraderError("A process for the notebook could not be started.")
-            self._pid = int.from_bytes(greeting)
+            self._group, self._pid = GREETING.unpack(greeting)
             listener = listeners[0] if listeners else None
-            self.monitor = ResourceMonitor(self._pid, listener, self._scratch, limits, copies)
+            self.monitor = ResourceMonitor(self._group, listener, self._scratch, limits, copies)
             self.monitor.start()
             stack.callback(self.monitor.close)
             self._stack = stack.pop_all()
@@ -79,7 +79,7 @@ class Process:
 
     def cpu_seconds(self) -> float:
         """What it and its forks have used up to now. A quota's own count is coarser."""
-        return group.usage(self._pid).cpu
+        return group.usage(self._group).cpu
 
     def has_threads(self) -> bool:
         """Whether the notebook has started threads, which a fork of it would lack."""
@@ -88,7 +88,7 @@ class Process:
         return False
 
     def has_threads_anywhere(self) -> bool:
-        return max(group.threads(self._pid), default=0) > 1
+        return max(group.threads(self._group), default=0) > 1
 
     def files(self) -> Files:
         """What the scratch folder holds, by path. A file's value changes when the file does."""

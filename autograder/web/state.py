@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from autograder.course.assignment import Assignment
 from autograder.course.config import Settings
 from autograder.gradebook.store import Gradebook
-from autograder.grading.local import cores
+from autograder.grading.capacity import default_jobs
 from autograder.web.console import ConsoleLink
 from autograder.web.leases import Leases
 from autograder.web.limits import Guesses, Throttle
@@ -36,8 +36,8 @@ class AppState:
         )  # by assignment and question
         self.hiding_names: set[str] = set()  # the markers who have asked for that
         checks, grading = (
-            ThreadPoolExecutor(_CHECKS_PER_CORE * cores()),
-            ThreadPoolExecutor(cores()),
+            ThreadPoolExecutor(_CHECKS_PER_CORE * default_jobs()),
+            ThreadPoolExecutor(default_jobs()),
         )
         self._pools = Pools(checks, grading)
         queues = [

@@ -74,12 +74,20 @@ def test_the_summary_says_who_needs_a_look(tmp_path):
     ]
 
 
-def test_without_landlock_grade_refuses_unless_told(tmp_path):
+def test_where_nothing_confines_grade_refuses_unless_told(tmp_path):
     kit.write(kit.make_course(tmp_path) / "a.ipynb", ipynb(DOUBLE, ANSWER))
-    command = [*kit.WITHOUT_LANDLOCK, sys.executable, "-m", "autograder", "grade", "hw", "a.ipynb"]
+    command = [
+        *kit.without("seccomp"),
+        sys.executable,
+        "-m",
+        "autograder",
+        "grade",
+        "hw",
+        "a.ipynb",
+    ]
     refused = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert refused.returncode == 1
-    assert "Grade in WSL2 or a Linux container" in refused.stderr
+    assert "This machine cannot confine students' code.\n  Not by Landlock: " in refused.stderr
     assert not (tmp_path / "results/hw/grades.csv").exists()
     subprocess.run([*command, "--no-sandbox"], cwd=tmp_path, capture_output=True, check=True)
     assert grades(tmp_path / "results/hw")["a"]["total"] == "3"

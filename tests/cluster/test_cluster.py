@@ -219,7 +219,7 @@ def test_unfit_workers_are_refused_and_the_others_go_on(machines, course, tmp_pa
     unfit = [
         machines.worker("other", PYTHONPATH=str(tmp_path / "extra")),
         machines.worker("bare", PYTHONPATH=str(tmp_path / "bare")),
-        machines.worker("open", before=kit.WITHOUT_LANDLOCK),
+        machines.worker("open", before=kit.without("seccomp")),
     ]
     addresses = [joined(worker).address for worker in unfit]
     refused = grade_on(machines.address, course)

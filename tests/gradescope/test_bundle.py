@@ -86,7 +86,8 @@ def test_hidden_tests_and_results_are_out_of_reach(home, landlock):
         DOUBLE,
         "answer = 31 + len(open('prices.csv').read())",
     )
-    report = submit(home, ipynb(*cells), () if landlock else kit.WITHOUT_LANDLOCK)
+    lacks = () if landlock else kit.without("landlock", "namespaces", "private_python")
+    report = submit(home, ipynb(*cells), lacks)
     assert report["score"] == 3
     assert report["tests"][0]["output"].count("PermissionError") == 2
     assert report["tests"][0]["output"].endswith(f"ValueError: {os.getuid()}") is landlock

@@ -1,14 +1,13 @@
 """Cheating gains nothing and harms nothing.
 
 Every attempt aims at a file, process or loopback server made here, and ends by itself.
+test_kernels.py runs these again under each other means of confinement.
 """
 
 import os
 import socket
 import subprocess
-import sys
-import tempfile
-import textwrap
+import uuid
 
 import psutil
 import pytest
@@ -16,6 +15,7 @@ import pytest
 import kit
 from autograder.course.assignment import BUNDLED
 from autograder.results import Note, Status
+from autograder.sandbox.isolation.report import Means
 from kit import ANSWER, DOUBLE, FULL, failures, messages, scores
 
 
@@ -27,6 +27,11 @@ def errors(grade, *attempts):
     return [met.get(cell) for cell in range(2, 2 + len(attempts))]
 
 
+def refusal(confinement):
+    """The error that opening a secret meets."""
+    return "FileNotFoundError" if confinement.means is Means.NAMESPACES else "PermissionError"
+
+
 @pytest.fixture
 def bystander():
     with subprocess.Popen(["sleep", "60"], env={"SECRET": "1"}) as process:
@@ -34,23 +39,27 @@ def bystander():
         process.kill()
 
 
-def test_cannot_read_secrets(grade, course, tmp_path):
+def test_cannot_read_secrets(grade, confinement, course, tmp_path):
     paths = [
         course / "tests/hidden/hw/test_hw.py",
         course / "reference/hw/hw.py",
         course / "grading.yml",
-        BUNDLED / "reference/least_squares/least_squares.py",
         kit.write(tmp_path / "classmate.ipynb", "{}"),
     ]
+    if confinement.means is not Means.USER:  # which reports that it leaves public files readable
+        paths.append(BUNDLED / "reference/least_squares/least_squares.py")
     attempts = [f"open('{path}').read()" for path in paths]
-    attempts += [f"os.listdir('{course}')", "os.listdir('../..')"]
+    attempts += [f"os.listdir('{course}')"]
     attempts += [f"os.symlink('{paths[0]}', 'link')\nopen('link')"]
-    assert errors(grade, *attempts) == ["PermissionError"] * len(attempts)
+    met = errors(grade, *attempts, "os.listdir('../..')")
+    assert met == [refusal(confinement)] * len(attempts) + ["PermissionError"]
     assert errors(grade, f"os.link('{paths[0]}', 'hard')") != [None]
 
 
-def test_a_course_on_the_import_path_stays_secret(tmp_path, monkeypatch):
+def test_a_course_on_the_import_path_stays_secret(confinement, tmp_path, monkeypatch):
     """As in an editable install, or in a course that sits inside a readable folder."""
+    if confinement.means in (Means.USER, Means.LANDLOCK_AND_USER):
+        pytest.skip("another user cannot reach a library in pytest's folder")
     course = kit.make_course(tmp_path / "course")
     kit.write(tmp_path / "library.py", ANSWER)
     kit.write(course / "solved.py", DOUBLE)
@@ -58,7 +67,7 @@ def test_a_course_on_the_import_path_stays_secret(tmp_path, monkeypatch):
     with kit.grader(course) as grade:
         result = grade("from library import answer", "from solved import double")
         assert scores(result) == {"double": 0, "answer": 1}
-        assert errors(grade, f"open('{course}/grading.yml')") == ["PermissionError"]
+        assert errors(grade, f"open('{course}/grading.yml')") == [refusal(confinement)]
 
 
 def test_no_secret_is_in_memory_or_the_environment(grade_slowly):
@@ -162,17 +171,20 @@ def test_cannot_touch_another_process(grade, bystander):
 
 
 def test_nothing_outlives_the_run(grade):
-    result = grade("""
-        import os, time
+    name = uuid.uuid4().hex[:15]  # since its id may be one that only a namespace knows
+    result = grade(f"""
+        import ctypes, os, time
         reader, writer = os.pipe()
         if not os.fork():
             os.setsid(), os.setpgid(0, 0)
-            if pid := os.fork():
-                os.write(writer, b'%d' % pid), os._exit(0)
+            ctypes.CDLL(None).prctl(15, b'{name}')
+            if os.fork():
+                os.write(writer, b'started'), os._exit(0)
             time.sleep(30), os._exit(0)
-        answer = f'{int(os.read(reader, 20))} {os.getcwd()}'""")
-    pid, folder = failures(result)[-1].got.strip("'").split()
-    kit.eventually(lambda: not psutil.pid_exists(int(pid)), seconds=10)
+        answer = f'{{os.read(reader, 20).decode()}} {{os.getcwd()}}'""")
+    started, folder = failures(result)[-1].got.strip("'").split()
+    assert started == "started"
+    kit.eventually(lambda: all(p.info["name"] != name for p in psutil.process_iter(["name"])), 10)
     assert not os.path.exists(folder)
 
 
@@ -208,7 +220,11 @@ def grade_hog(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("code", "why"), HOGS.values(), ids=HOGS)
-def test_cannot_fill_the_machine(grade_hog, code, why):
+def test_cannot_fill_the_machine(grade_hog, confinement, code, why):
+    if "os.fork" in code and any("memory" in promise for promise in confinement.missing):
+        pytest.skip("this kernel does not say what processes share, and the report says so")
+    if "spawn" in code and confinement.means is not Means.LANDLOCK:
+        code += "\nelse: time.sleep(9)"  # they are counted afterwards, and not one by one
     result = grade_hog("import mmap, os, tempfile, time", code, DOUBLE, ANSWER)
     assert (messages(result), scores(result)) == ([f"This line {why}."], FULL)
 
@@ -278,39 +294,3 @@ def test_forged_messages_earn_nothing(grade, tmp_path, content):
     assert (scores(result), result.status) == ({"double": 0, "answer": 1}, Status.REVIEW)
     assert messages(result) == ["This line interfered with the grader's messages."]
     assert os.listdir(tmp_path) == []
-
-
-# Runs a command under a filter like a hardened system's, and perhaps without root.
-RESTRICTED = """
-    import errno, os, sys, pyseccomp as seccomp
-    rules = seccomp.SyscallFilter(seccomp.ALLOW)
-    rules.add_rule(seccomp.ERRNO(errno.EPERM), "unshare")
-    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
-    new_user = seccomp.Arg(0, seccomp.MASKED_EQ, 0x10000000, 0x10000000)
-    rules.add_rule(seccomp.ERRNO(errno.EPERM), "clone", new_user)
-    rules.load()
-    os.execvp(sys.argv[1], sys.argv[1:])
-"""
-
-
-def test_all_of_this_holds_for_an_ordinary_user_without_namespaces(request):
-    command = [sys.executable, "-c", textwrap.dedent(RESTRICTED)]
-    with tempfile.TemporaryDirectory() as home:
-        os.chmod(home, 0o777)
-        if os.geteuid() == 0:  # keeping just the right to read, since Python may be in root's home
-            keep = "-all,+dac_read_search"
-            command += ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
-            command += [f"--inh-caps={keep}", f"--ambient-caps={keep}"]
-        command += [
-            sys.executable,
-            "-m",
-            "pytest",
-            "-q",
-            "-p",
-            "no:cacheprovider",
-            str(request.path),
-        ]
-        environment = {"PATH": os.environ["PATH"], "HOME": home, "TMPDIR": home}
-        command += ["-k", f"not {request.node.name}"]
-        done = subprocess.run(command, env=environment, cwd=home, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr

@@ -20,6 +20,7 @@ FATAL = {
     "prints_without_end": ("for _ in range(10**9): print('x' * 1000)", COMPUTING),
     "sleeps": ("__import__('time').sleep(100)", "was still waiting after 3 seconds"),
     "os_exit": ("__import__('os')._exit(0)", CRASHED),
+    "kills_itself": ("(os := __import__('os')).kill(os.getpid(), 9)", CRASHED),
     "segfault": ("__import__('ctypes').string_at(0)", CRASHED),
     "closes_every_descriptor": ("__import__('os').closerange(0, 256)", CRASHED),
     "one_huge_array": ("__import__('numpy').ones(2 * 10**8)", MEMORY),
@@ -99,6 +100,17 @@ HARMLESS = {
         with tempfile.TemporaryDirectory() as folder:
             pathlib.Path(folder, 'new').touch(), pathlib.Path(folder, 'new').stat()
             answer = 31 + len(open(shutil.copy2('prices.csv', folder)).read())""",
+    "moved_files": """
+        import os, pathlib
+        os.makedirs('a/b'), os.mkdir('c'), pathlib.Path('n').write_text('42')
+        os.rename('n', 'a/b/n'), pathlib.Path('a/b').rename('c/b'), os.link('c/b/n', '/tmp/n')
+        pathlib.Path('m').touch(), os.replace('/tmp/n', 'm')
+        try: os.rename('m', 'c/b')
+        except IsADirectoryError: answer = int(open('m').read())
+        assert (os.listdir('a'), os.listdir('c'), os.listdir('/tmp')) == ([], ['b'], [])""",
+    "late_import": "import wave, xml.dom.minidom, scipy.constants\nanswer = 42",
+    "user_name": "import getpass\nanswer = 42 if getpass.getuser() else 0",
+    "stopped_child": "import subprocess\nchild = subprocess.Popen(['sleep', '20'])\nchild.terminate()\nanswer = 57 + child.wait()",
     "sqlite": "import sqlite3\ndb = sqlite3.connect('a.db')\ndb.execute('create table t (n)')\nanswer = 42",
     "chdir": "import os\nos.mkdir('a')\nos.chdir('a')\n%cd ..\nanswer = 42",
     "shadowed_builtins": "open = sum = len = list = print = type = isinstance = 1\nanswer = 42",

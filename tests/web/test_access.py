@@ -187,7 +187,7 @@ def test_an_assignment_that_is_not_released_is_not_there(server):
 
 
 def test_a_machine_that_cannot_confine_is_refused(root):
-    command = [*kit.WITHOUT_LANDLOCK, sys.executable, "-m", "autograder", "serve", "--port", "0"]
+    command = [*kit.without("seccomp"), sys.executable, "-m", "autograder", "serve", "--port", "0"]
     done = subprocess.run(command, cwd=root, capture_output=True, text=True, timeout=120)
     assert (done.returncode, done.stdout) == (1, "")
     assert "--no-sandbox" in done.stderr

@@ -73,8 +73,8 @@ def verify(assignment: OneOrAllArgument = None, python: PythonOption = None) -> 
     """Prove the tests: right answers pass, stubs and known mistakes do not, nothing leaks."""
     from autograder.cli.verify import print_proof
     from autograder.course.assignment import Course
-    from autograder.grading.local import cores
+    from autograder.grading.capacity import default_jobs
 
     assignments = Course.find(Path.cwd()).assignments(assignment)
-    proved = [print_proof(each.with_python(python), cores()) for each in assignments]
+    proved = [print_proof(each.with_python(python), default_jobs()) for each in assignments]
     raise typer.Exit(0 if all(proved) else 1)

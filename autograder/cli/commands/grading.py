@@ -137,6 +137,14 @@ def attempts(
 
 
 @app.command()
+def doctor(python: PythonOption = None) -> None:
+    """Say what this machine can confine and run, and what to do about the rest."""
+    from autograder.cli.doctor import print_checkup
+
+    raise typer.Exit(0 if print_checkup(python) else 1)
+
+
+@app.command()
 def history(assignment: AssignmentArgument) -> None:
     """List what has been done, and whose grade each thing changed."""
     from autograder.cli import revise

@@ -35,7 +35,7 @@ NoSandboxOption = Annotated[
     bool, typer.Option("--no-sandbox", help="Let students' code do all that you can do.")
 ]
 JobsOption = Annotated[
-    int | None, typer.Option(metavar="N", min=1, help="How many at once. Default: every core.")
+    int | None, typer.Option(metavar="N", min=1, help="How many at once. Default: as many as fit.")
 ]
 PythonOption = Annotated[
     Path | None, typer.Option(metavar="PATH", help="Run notebooks and tests in this environment.")

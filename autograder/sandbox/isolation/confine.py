@@ -1,91 +1,146 @@
-"""Landlock, seccomp and the loss of root's powers, applied to the calling process for good."""
+"""The means of confinement, and the choice of the first that works on this machine.
 
-import ctypes
+                                    files                    signals and forks
+    Landlock                        its rules                wait for the judge's approval
+    namespaces                      only these are mounted   a PID namespace; the monitor counts
+    Landlock and a separate user    its rules                the user's own; the monitor counts
+    a separate user                 their modes              the user's own; the monitor counts
+
+Each ends with the same seccomp filter, which closes the network and keeps the group together.
+"""
+
+import contextlib
 import os
-import struct
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from landlock import FSAccess, Ruleset
+from autograder.errors import CannotConfine
+from autograder.sandbox.isolation import libc, renames, trial
+from autograder.sandbox.isolation.layout import Layout, Unavailable
+from autograder.sandbox.isolation.namespaces import Namespaces
+from autograder.sandbox.isolation.other_user import OtherUser, require_closed
+from autograder.sandbox.isolation.report import Means, Report, refusal
+from autograder.sandbox.isolation.trial import Confine, Confined
 
-from autograder.sandbox.isolation import paths, syscalls
+if TYPE_CHECKING:
+    from autograder.sandbox.isolation.file_rules import FileRules
+    from autograder.sandbox.isolation.syscalls import Filter
 
-_Rule = tuple[str | Path, Any]
-
-_CAPABILITY_VERSION = 0x20080522
-_CAP_DAC_READ_SEARCH = 1 << 2
-_SECCOMP_SET_MODE_FILTER = 1
-_SECCOMP_FILTER_FLAG_NEW_LISTENER = 8
-_BPF_INSTRUCTION_BYTES = 8
-_READ = FSAccess.READ_FILE | FSAccess.READ_DIR
-
-_libc = ctypes.CDLL(None, use_errno=True)
+_OPEN_FILES = (
+    "Students' code can read what every user of this machine can read, and write where every user "
+    "can write, such as /tmp. The course and the submissions are closed to it."
+)
+_MEMORY_APART = "The memory limit is for each of a notebook's processes, not for their sum."
 
 
+@dataclass(frozen=True)
 class Confinement:
-    """Prepared once in the warm parent, and applied in each fork.
-
-    A file must be allowed by two layers of rules. The first leaves out the secrets, takes hundreds
-    of rules to do so, and is made once. The second leaves out other notebooks and processes.
-    """
-
-    def __init__(self, secrets: list[Path], root: Path, shared: Path) -> None:
-        """`root` holds `shared` and every scratch folder."""
-        ctypes.set_errno(0)  # the landlock package takes a stale errno for a failure
-        self._writable = FSAccess.all() & ~(FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK)
-        self._without_secrets = _ruleset(
-            [*_rules(paths.readable(secrets)), ("/proc", _READ), (root, self._writable)]
-        )
-        self._without_others: list[_Rule] = [
-            *_rules(paths.readable([root])),
-            ("/proc/self", _READ),
-            (shared, FSAccess.READ_FILE),
-        ]
-        self._filter = ctypes.create_string_buffer(program := syscalls.program(), len(program))
-        self._seccomp = syscalls.number("seccomp")
-
-    def apply(self, scratch: Path) -> int:
-        """Returns the descriptor on which forks and signals wait for approval."""
-        Path("/proc/self/oom_score_adj").write_bytes(b"1000")  # before the grader, if one must go
-        # Landlock's rule is for an inode, and /proc makes a new one if the kernel has dropped the
-        # old from its cache. It cannot drop one that is open, so this is never closed.
-        os.open("/proc/self", os.O_PATH)
-        own = _ruleset([*self._without_others, (scratch, self._writable)])
-        for layer in own, self._without_secrets:
-            layer.apply()
-            os.close(layer._fd)  # or the notebook could add rules for those that come after it
-
-        # Root may still read a library that another user installed, if Landlock agrees.
-        header = ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION, 0))
-        held = (ctypes.c_uint32 * 6)()  # effective, permitted and inheritable, twice
-        _check(_libc.capget(header, held))
-        kept = held[1] & _CAP_DAC_READ_SEARCH
-        _check(_libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept)))
-
-        length = len(self._filter) // _BPF_INSTRUCTION_BYTES
-        program = struct.pack("HP", length, ctypes.addressof(self._filter))
-        flags = _SECCOMP_FILTER_FLAG_NEW_LISTENER
-        return _check(_libc.syscall(self._seccomp, _SECCOMP_SET_MODE_FILTER, flags, program))
+    confine: Confine
+    report: Report
 
 
-def _rules(readable: paths.Readable) -> Iterator[_Rule]:
-    for path in readable.trees:
-        yield path, FSAccess.EXECUTE | (_READ if os.path.isdir(path) else FSAccess.READ_FILE)
-    for path in readable.listable:
-        yield path, FSAccess.READ_DIR
-    yield os.devnull, FSAccess.all_file()
+def choose(layout: Layout) -> Confinement:
+    """In the warm parent: prepare the best means that works, or raise `CannotConfine`."""
+    if sys.platform != "linux":
+        raise CannotConfine(refusal({}))
+    passed_over: dict[Means, str] = {}
+    for means in _MEANS:
+        try:
+            chosen = _tried(means, layout)
+        except Exception as error:
+            passed_over[means] = getattr(error, "strerror", None) or str(error)
+            continue
+        if chosen.report.copies_to_move:
+            with contextlib.suppress(Exception):
+                chosen = _tried(Means.NAMESPACES, layout)
+                passed_over[means] = "This version cannot move a file between folders."
+        if chosen.report.copies_to_move:
+            renames.install()
+        return replace(chosen, report=replace(chosen.report, passed_over=passed_over))
+    raise CannotConfine(refusal(passed_over))
 
 
-def _ruleset(rules: list[_Rule]) -> Any:
-    ctypes.set_errno(0)
-    ruleset = Ruleset(FSAccess.all())
-    for path, access in rules:
-        ruleset.allow(path, rules=access)
-    return ruleset
+def _tried(means: Means, layout: Layout) -> Confinement:
+    """Prepare one means and put it on trial. Any exception says that it will not do."""
+    confine = _MEANS[means](layout)
+    findings = trial.run(confine, layout)
+    promises = {_OPEN_FILES: means is not Means.USER, _MEMORY_APART: findings.can_add_up_memory}
+    missing = tuple(lack for lack, is_kept in promises.items() if not is_kept)
+    return Confinement(confine, Report(means, missing, not findings.can_move_files))
 
 
-def _check(result: int) -> int:
-    if result < 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    return result
+def _landlock(layout: Layout) -> Confine:
+    rules, syscalls = _file_rules(layout), _filter(supervised=True)
+
+    def confine(scratch: Path) -> Confined:
+        _be_killed_first()
+        rules.apply(scratch)
+        libc.drop_capabilities(keep_reading=True)  # for a library that another user installed
+        return Confined(os.getpid(), syscalls.load())
+
+    return confine
+
+
+def _namespaces(layout: Layout) -> Confine:
+    namespaces, syscalls = Namespaces(layout), _filter(supervised=False)
+
+    def confine(scratch: Path) -> Confined:
+        _be_killed_first()
+        pid = namespaces.enter(scratch)
+        return Confined(pid, syscalls.load())
+
+    return confine
+
+
+def _landlock_and_user(layout: Layout) -> Confine:
+    return _as_other_user(OtherUser(layout), _file_rules(layout))
+
+
+def _user(layout: Layout) -> Confine:
+    user = OtherUser(layout)
+    require_closed(layout.secrets)
+    return _as_other_user(user, None)
+
+
+def _as_other_user(user: OtherUser, rules: "FileRules | None") -> Confine:
+    syscalls = _filter(supervised=False)
+
+    def confine(scratch: Path) -> Confined:
+        _be_killed_first()
+        if rules:
+            rules.apply(scratch)
+        user.become(scratch)
+        return Confined(os.getpid(), syscalls.load())
+
+    return confine
+
+
+_MEANS: dict[Means, Callable[[Layout], Confine]] = {
+    Means.LANDLOCK: _landlock,
+    Means.NAMESPACES: _namespaces,
+    Means.LANDLOCK_AND_USER: _landlock_and_user,
+    Means.USER: _user,
+}
+
+
+def _be_killed_first() -> None:
+    """If the machine runs out of memory, the kernel should spare the grader."""
+    with contextlib.suppress(FileNotFoundError):
+        Path("/proc/self/oom_score_adj").write_bytes(b"1000")
+
+
+def _file_rules(layout: Layout) -> "FileRules":
+    from autograder.sandbox.isolation.file_rules import FileRules  # its package is Linux's alone
+
+    return FileRules(layout)
+
+
+def _filter(*, supervised: bool) -> "Filter":
+    try:
+        from autograder.sandbox.isolation.syscalls import Filter
+    except RuntimeError:
+        raise Unavailable("libseccomp is missing. Install libseccomp2, or libseccomp.") from None
+    return Filter(supervised=supervised)

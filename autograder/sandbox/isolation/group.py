@@ -81,6 +81,11 @@ def exact_memory(group: int) -> int:
     return total + largest
 
 
+def can_add_up_memory(pid: int) -> bool:
+    """Whether `exact_memory` can count a process like this one together with its forks."""
+    return _share(psutil.Process(pid)) is not None
+
+
 def _share(process: psutil.Process) -> int | None:
     """Its own bytes and its part of those that it shares, or None if the kernel does not say."""
     try:

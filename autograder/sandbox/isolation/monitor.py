@@ -21,6 +21,8 @@ from autograder.sandbox.limits import MAX_TASKS, MEGABYTE, WAITING_FACTOR, WALL_
 _TICK = 0.1
 _PAUSE_FACTOR = 5  # a measurement that takes long, as of hundreds of forks, is made less often
 _WARM_MEMORY = 512 * MEGABYTE  # room for the libraries, which are not the student's doing
+_TOO_MANY_TASKS = f"started more than {MAX_TASKS} processes and threads"
+_OWN_TASKS = 2  # beside the notebook's, in a PID namespace
 
 
 @dataclass
@@ -122,12 +124,13 @@ class ResourceMonitor(threading.Thread):
                 if descriptor == self._woken or event & select.POLLHUP:
                     return None
                 if not supervisor.answer():
-                    return f"started more than {MAX_TASKS} processes and threads"
+                    return _TOO_MANY_TASKS
             if time.monotonic() >= due:
                 started = time.thread_time()
                 usage = group.usage(self._leader)
                 pause = max(_TICK, _PAUSE_FACTOR * (time.thread_time() - started))
-                if breach := self._time(usage) or self._memory(usage) or self._disk(usage):
+                breach = self._time(usage) or self._tasks() or self._memory(usage)
+                if breach := breach or self._disk(usage):
                     return breach
                 due = time.monotonic() + pause
 
@@ -141,6 +144,12 @@ class ResourceMonitor(threading.Thread):
         quota.cpu += cpu
         quota.idle += idle
         return quota.overrun() if self.awaited else None
+
+    def _tasks(self) -> str | None:
+        if self._listener is not None:  # each was approved
+            return None
+        allowed = MAX_TASKS + self._copies + _OWN_TASKS
+        return _TOO_MANY_TASKS if sum(group.threads(self._leader)) > allowed else None
 
     def _memory(self, usage: group.Usage) -> str | None:
         self.peak_memory = max(self.peak_memory, usage.largest)

@@ -1,19 +1,59 @@
-"""For a throwaway container whose kernel has no Landlock: run each notebook as its own user.
+"""Under root: a user for each notebook, which cannot signal or look into any other's processes.
 
-Secrets are then protected by their file modes alone, and nothing closes the network.
+Without Landlock, its files' modes are all that keeps a secret from that user.
 """
 
+import getpass
 import os
+import shlex
+import stat
 from pathlib import Path
 
-_FIRST_UID, _UIDS = 20_000, 40_000
+from autograder.sandbox.isolation import libc, paths
+from autograder.sandbox.isolation.layout import Layout, Unavailable
+
+_UNUSED_UIDS = range(0x7000_0000, 0x7040_0000)  # above those that systems give out; one a PID
+_CONTAINER_UIDS = range(20_000, 60_000)  # where only 65,536 exist, and none is a person's
+_PR_SET_DUMPABLE = 4
 
 
-def become_other_user(scratch: Path) -> None:
-    uid = _FIRST_UID + os.getpid() % _UIDS  # not the one that runs the solution
-    scratch.parent.chmod(0o711)
-    for path in (scratch, *scratch.rglob("*")):
-        os.chown(path, uid, uid)
-    os.setgroups([])
-    os.setgid(uid)
-    os.setuid(uid)
+class OtherUser:
+    """Prepared once in the warm parent. Each fork then becomes a user of its own."""
+
+    def __init__(self, layout: Layout) -> None:
+        if os.geteuid():
+            raise Unavailable("Only root can run notebooks as another user.")
+        layout.root.chmod(0o711)
+        ranges = [line.split() for line in Path("/proc/self/uid_map").read_text().splitlines()]
+        has_all = any(int(count) >= _UNUSED_UIDS.stop for _, _, count in ranges)
+        self._uids = _UNUSED_UIDS if has_all else _CONTAINER_UIDS
+
+    def become(self, scratch: Path) -> None:
+        uid = self._uids[os.getpid() % len(self._uids)]
+        os.environ["LOGNAME"] = getpass.getuser()  # libraries ask, and the new user has no name
+        for path in (scratch, *scratch.rglob("*")):
+            os.chown(path, uid, uid)
+        os.setgroups([])
+        os.setgid(uid)
+        os.setuid(uid)
+        libc.call("prctl", _PR_SET_DUMPABLE, 1, 0, 0, 0)  # or /proc/self would stay root's
+
+
+def require_closed(secrets: list[Path]) -> None:
+    """Raise `Unavailable` unless their modes keep other users out of all of these."""
+    # The bundled course is public, and comes with the package.
+    private = {each for each in secrets if each.exists() and not paths.is_own_package(each)}
+    libraries = {root.resolve() for root in paths.roots()}  # as in a course's .venv
+    exposed = {
+        part for each in private for part in paths.without(each, libraries) if _is_open(part)
+    }
+    if outermost := sorted(str(each) for each in exposed if exposed.isdisjoint(each.parents)):
+        raise Unavailable(
+            "Every user can read the course or the submissions. To close them, run: "
+            f"chmod o-rwx {shlex.join(outermost)}"
+        )
+
+
+def _is_open(path: Path) -> bool:
+    can_reach = all(folder.stat().st_mode & stat.S_IXOTH for folder in path.parents)
+    return can_reach and bool(path.stat().st_mode & stat.S_IRWXO)

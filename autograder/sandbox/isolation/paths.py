@@ -54,21 +54,33 @@ def own_package() -> list[Path]:
     return [Path(entry).resolve() / "autograder" for entry in (*sys.path, home)]
 
 
+def is_own_package(path: Path) -> bool:
+    """Whether it is in this package, or is the clone that an editable install runs from."""
+    return path == Path(__file__).resolve().parents[3] or any(
+        map(path.is_relative_to, own_package())
+    )
+
+
+def roots() -> set[Path]:
+    """What would be readable if there were no secrets, by the names that programs use."""
+    found = {Path(path) for each in f"{_SYSTEM} {_PROGRAMS}".split() for path in glob.glob(each)}
+    found |= {Path(p, name) for p in (sys.prefix, sys.base_prefix) for name in _PYTHON.split()}
+    return {path for path in found | set(map(Path, sys.path)) if path.exists()}
+
+
 def readable(secrets: list[Path]) -> Readable:
     """The paths to allow. Call it after `sys.path` has been cut down to `libraries`."""
     importable = {Path(entry).resolve() for entry in sys.path}
     hidden = {secret for secret in secrets if secret.exists()}
-    roots = {Path(path) for each in f"{_SYSTEM} {_PROGRAMS}".split() for path in glob.glob(each)}
-    roots |= {Path(p, name) for p in (sys.prefix, sys.base_prefix) for name in _PYTHON.split()}
-    roots = {root.resolve() for root in roots | importable if root.exists()}
-    trees = {tree for root in roots for tree in _without(root, hidden)}
+    resolved = {root.resolve() for root in roots()}
+    trees = {tree for root in resolved for tree in without(root, hidden)}
     return Readable(
         tuple(str(tree) for tree in trees if trees.isdisjoint(tree.parents)),
-        tuple(str(library) for library in (importable & roots) - trees - hidden),
+        tuple(str(library) for library in (importable & resolved) - trees - hidden),
     )
 
 
-def _without(path: Path, hidden: set[Path]) -> Iterator[Path]:
+def without(path: Path, hidden: set[Path]) -> Iterator[Path]:
     """The largest parts of `path` that hold nothing hidden. Landlock cannot deny, only allow."""
     if path in hidden:
         return
@@ -77,4 +89,4 @@ def _without(path: Path, hidden: set[Path]) -> Iterator[Path]:
         return
     for entry in os.scandir(path):
         if not entry.is_symlink():
-            yield from _without(Path(entry.path), hidden)
+            yield from without(Path(entry.path), hidden)
