@@ -1,11 +1,14 @@
 """Who can sign in: students and staff, with their links, passwords and sessions.
 
 Only hashes are kept. A link stays in a browser's history, so it is spent by signing out, and by
-choosing a password. From then on the password is the way in.
+choosing a password. From then on the password is the way in. An LMS can also sign people in, and
+the staff who come that way have no other.
 """
 
 import hashlib
 import hmac
+import itertools
+import json
 import secrets
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -16,7 +19,8 @@ from autograder.gradebook.database import Database, among, id_list, stamp
 from autograder.roster.people import Person
 
 SESSION = timedelta(days=30)
-_COLUMNS = "accounts.id, role, identity, name, link NOT NULL, is_spent, password NOT NULL"
+_COLUMNS = """accounts.id, role, identity, name, link NOT NULL, is_spent, password NOT NULL,
+    lti_user NOT NULL"""
 
 
 class Role(StrEnum):
@@ -34,6 +38,7 @@ class Account:
     has_link: bool
     is_spent: bool
     has_password: bool
+    is_lms_staff: bool  # whose role and sign-in are the LMS's to decide
 
     @property
     def can_sign_in(self) -> bool:
@@ -54,7 +59,7 @@ class Accounts:
         self._db = db
 
     def students(self) -> dict[int, Account]:
-        """Return, by identity, the account of every student who has ever had a link."""
+        """Return, by identity, the account of every student who has had a link or signed in."""
         return {each.identity: each for each in self._select("identity NOT NULL") if each.identity}
 
     def of(self, person: Person) -> list[Account]:
@@ -72,6 +77,23 @@ class Accounts:
                 raise UserError(f"{name} is on the team already. Replace their link instead.")
             return self._select("id = ?", self._db.insert("accounts", name=name, role=role))[0]
 
+    def lms_staff(self, lti_user: tuple[str, ...]) -> Account | None:
+        return next(iter(self._select("lti_user = ?", json.dumps(lti_user))), None)
+
+    def add_lms_staff(self, lti_user: tuple[str, ...], name: str, role: Role) -> Account:
+        """Add an account under a name of its own, since anybody can choose theirs in an LMS."""
+        names = (f"{name} (LMS {n})" if n > 1 else f"{name} (LMS)" for n in itertools.count(1))
+        with self._db.transaction():
+            free = next(each for each in names if not self.staff_named(each))
+            added = self._db.insert("accounts", name=free, role=role, lti_user=json.dumps(lti_user))
+            return self._select("id = ?", added)[0]
+
+    def student(self, identity: int) -> Account:
+        """Return the account of one of a student's identities, which is made if there is none."""
+        statement = "INSERT OR IGNORE INTO accounts (identity, role) VALUES (?, ?)"
+        self._db.run(statement, [identity, Role.STUDENT])
+        return self._select("identity = ?", identity)[0]
+
     def set_role(self, account: Account, role: Role) -> None:
         self._db.run("UPDATE accounts SET role = ? WHERE id = ?", [role, account.id])
 
@@ -80,9 +102,7 @@ class Accounts:
         with self._db.transaction():
             for account in self.of(person):
                 self.revoke(account)
-            statement = "INSERT OR IGNORE INTO accounts (identity, role) VALUES (?, ?)"
-            self._db.run(statement, [person.id, Role.STUDENT])
-            return self.renew(self._select("identity = ?", person.id)[0])
+            return self.renew(self.student(person.id))
 
     def renew(self, account: Account) -> str:
         """Replace an account's link and password with a new link, and return its token."""
@@ -121,11 +141,11 @@ class Accounts:
         salt, _, expected = stored.partition(":")
         return hmac.compare_digest(_stretched(password, salt), expected)
 
-    def start_session(self, account: Account) -> str:
+    def start_session(self, account: Account, lifetime: timedelta = SESSION) -> str:
         token, now = new_token(), datetime.now(UTC)
         with self._db.transaction():
             self._db.run("DELETE FROM sessions WHERE expires < ?", [stamp(now)])
-            expires = stamp(now + SESSION)
+            expires = stamp(now + lifetime)
             self._db.insert("sessions", hash=hashed(token), account=account.id, expires=expires)
         return token
 

@@ -71,10 +71,19 @@ def separate(gradebook: Gradebook, identities: Sequence[Identity], actor: str) -
 
 def set_dropped(gradebook: Gradebook, person: Person, is_dropped: bool, actor: str) -> None:
     """A dropped person keeps their work, but has no grade, no link and no row in any list."""
-    if person.is_dropped == is_dropped:
+    set_all_dropped(gradebook, [person], is_dropped, actor)
+
+
+def set_all_dropped(
+    gradebook: Gradebook, people: Iterable[Person], is_dropped: bool, actor: str
+) -> None:
+    """Drop several people, or bring them back, in one event."""
+    if not (changing := [each for each in people if each.is_dropped != is_dropped]):
         return
-    summary = f"{'Dropped' if is_dropped else 'Brought back'} {person}"
-    identities = [person.id] if is_dropped else [each.id for each in person.identities]
+    summary = f"{'Dropped' if is_dropped else 'Brought back'} {'; '.join(map(str, changing))}"
+    identities = [
+        i.id for p in changing for i in (p.identities[:1] if is_dropped else p.identities)
+    ]
     with gradebook.db.transaction():
         event = gradebook.events.add(EventKind.PEOPLE, summary, actor=actor)
         gradebook.directory.drop(event, identities, is_dropped=is_dropped)

@@ -86,6 +86,10 @@ class ClassWork:
     students: list[StudentWork]  # also those who sent nothing, but not those who were dropped
     submissions: Mapping[int, StoredSubmission]
 
+    def still_extended(self, now: datetime) -> set[int]:
+        """Return the people whose extension has yet to end."""
+        return {p for work in self.students if work.is_extension_running(now) for p in work.people}
+
 
 def class_work(
     gradebook: Gradebook, assignment: str, policy: Policy, students: Iterable[Person]

@@ -84,10 +84,15 @@ def _why_left_out(row: RosterRow, old: str, grade: Grade | None, graded: ClassGr
         return "locked in the LMS"
     if not grade:
         return ""
+    if not grade.export_blocker and _has_sent_again(row, grade):
+        return "with newer work than was graded"
+    return why_not_final(grade, graded)
+
+
+def why_not_final(grade: Grade, graded: ClassGrades) -> str:
+    """Return why no LMS should have this grade yet, or "" if one may."""
     if grade.export_blocker:
         return grade.export_blocker
-    if _has_sent_again(row, grade):
-        return "with newer work than was graded"
     if grade.penalty and not graded.maybe_extended.isdisjoint(grade.people):
         return "with an extension that could be theirs or a namesake's"
     return ""

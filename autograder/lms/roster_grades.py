@@ -50,7 +50,7 @@ class RosterGrades:
         ]
         unmatched = {student: graded.why_unmatched(sender) for student, sender in senders.items()}
         teams = [g.student for row, g in grades.items() if _may_be_a_teams(graded, g, owners[row])]
-        withheld = {row: why for row, p in owners.items() if (why := _why_withheld(graded, p))}
+        withheld = {row: why for row, p in owners.items() if (why := why_withheld(graded, p))}
         return cls(graded, roster, grades, absent, unmatched, teams, withheld)
 
 
@@ -131,7 +131,8 @@ def _has_attempt_at(work: StudentWork, time: datetime) -> bool:
     return any(each and local(each) == local(time) for each in times)
 
 
-def _why_withheld(graded: ClassGrades, person: Person) -> str:
+def why_withheld(graded: ClassGrades, person: Person) -> str:
+    """Return why nothing may be sent for a person, not even a zero, or "" if it may."""
     if graded.is_excused(person):
         return "excused here"
     is_pending = graded.is_pending(person) and not graded.of(person)

@@ -11,6 +11,7 @@ from autograder.roster.names import normalize_name, spellings, without_zeros
 from autograder.roster.rows import RosterRow
 from autograder.submissions.source import WEB, SubmissionSource
 
+LTI = "lti"  # in place of an LMS, for a member of its course whose id in downloads is not known
 MOODLE = "moodle"  # which numbers its students anew for each assignment
 # The ids in their downloads are their own numbers. The others' are usernames or emails.
 _OWN_NUMBERS = "canvas", MOODLE, "brightspace"
@@ -31,6 +32,7 @@ class Identity:
     team: str = ""
     anonymous_name: str = ""  # what a Moodle download calls them when it hides names
     account: int | None = None  # the identity that was signed in, for uploads to the app
+    lti_user: tuple[str, ...] = ()  # the issuer and id by which an LMS signs them in, if it does
     was_own_row: bool = False  # in a gradebook without people, whose totals must not change
     id: int = field(default=0, compare=False)
     event: int = field(default=0, compare=False)  # that brought it

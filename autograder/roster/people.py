@@ -63,6 +63,11 @@ class Person:
         return self.identities[0].is_roster_row
 
     @property
+    def comes_from_lms(self) -> bool:
+        """Whether an LMS can sign them in."""
+        return any(each.lti_user and each.id not in self.by_name for each in self.identities)
+
+    @property
     def is_unmatched_sender(self) -> bool:
         return self.enrolment is Enrolment.UNMATCHED and not self.is_on_roster
 

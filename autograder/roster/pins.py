@@ -19,6 +19,13 @@ def account_pins(identities: Sequence[Identity]) -> Pins:
     return {i.id: (i.account,) for i in identities if i.account and i.account in known}
 
 
+def lti_pins(identities: Sequence[Identity]) -> Pins:
+    """Pin each later row of an LMS's user to their first."""
+    rows = [each for each in identities if each.lti_user]
+    first = {each.lti_user: each.id for each in reversed(rows)}
+    return {i.id: (first[i.lti_user],) for i in rows if i.id != first[i.lti_user]}
+
+
 def team_pins(identities: Sequence[Identity]) -> Pins:
     """Pin what Moodle filed under a team's name to the members that its worksheet lists."""
     newest = {(i.assignment, i.lms_ids): i for i in identities if i.is_roster_row and i.assignment}

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from autograder.roster.identity import Identity
 from autograder.roster.matching import Evidence, evidence, have_same_name
 from autograder.roster.people import Enrolment, People, Person
-from autograder.roster.pins import Pins, account_pins, configured_pins, team_pins
+from autograder.roster.pins import Pins, account_pins, configured_pins, lti_pins, team_pins
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,8 @@ class _Index:
 
 def resolve(facts: Facts, matches: Mapping[str, Mapping[str, Sequence[str]]]) -> list[Person]:
     """Return everyone. `matches` has each assignment's `matches:` from grading.yml."""
-    pins = {**account_pins(facts.identities), **team_pins(facts.identities), **facts.pins}
+    known = facts.identities
+    pins = {**account_pins(known), **lti_pins(known), **team_pins(known), **facts.pins}
     people = _resolve(replace(facts, pins=pins))
     if configured := configured_pins(People(people), matches):
         people = _resolve(replace(facts, pins={**pins, **configured}))
@@ -157,7 +158,8 @@ def _join_one_to_one(clusters: list[_Cluster], index: _Index, others: Set[int]) 
         if cluster.is_apart or not (match := index.match(cluster)):
             continue
         first = cluster.identities[0]
-        if any(each.id in others for each in match.target.everything):
+        is_taken = any(each.id in others for each in match.target.everything)
+        if is_taken or _are_two_lti_users(cluster, match.target):
             cluster.candidates = [match.target]
         elif match.strength is Evidence.NAME and first.was_own_row and first.is_roster_row:
             cluster.candidates = [match.target]  # its link has been sent, and must go on working
@@ -203,6 +205,12 @@ def _join_work(clusters: list[_Cluster], index: _Index) -> list[_Cluster]:
                 target.joined.append(cluster)
                 matched.add(cluster)
     return [cluster for cluster in clusters if cluster not in matched]
+
+
+def _are_two_lti_users(a: _Cluster, b: _Cluster) -> bool:
+    """Two users of one LMS are two people, whatever name or email they have given themselves."""
+    ours, theirs = ({i.lti_user for i in each.everything if i.lti_user} for each in (a, b))
+    return any(x[0] == y[0] and x != y for x in ours for y in theirs)
 
 
 def _contested_lms_scopes(clusters: list[_Cluster]) -> set[tuple[str, str]]:

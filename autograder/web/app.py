@@ -14,10 +14,12 @@ from autograder.errors import GraderError, UserError
 from autograder.web import auth
 from autograder.web.context import RequestContext
 from autograder.web.errors import HTTPError, NotFound, NotSignedIn
-from autograder.web.responses import redirect
+from autograder.web.responses import content_policy, redirect
 from autograder.web.routes import (
     changes,
     class_list,
+    lms,
+    lti,
     marking,
     people,
     publishing,
@@ -32,9 +34,6 @@ from autograder.web.routes import (
 from autograder.web.state import AppState
 
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
-    "img-src data:; connect-src 'self'; form-action 'self'; base-uri 'none'; "
-    "frame-ancestors 'none'",
     "Cache-Control": "no-store",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "no-referrer",
@@ -47,7 +46,7 @@ _ASSETS = {
 
 router = APIRouter()
 _MODULES = (
-    *(sign_in, student, requests, team, people, totals),
+    *(sign_in, lti, student, requests, team, people, lms, totals),
     *(class_list, submission, marking, changes, publishing, similar),
 )
 ROUTERS = router, *(module.router for module in _MODULES)
@@ -79,7 +78,9 @@ def _with_headers(app: ASGIApp) -> ASGIApp:
     async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                headers.setdefault("Content-Security-Policy", content_policy())
             await send(message)
 
         await app(scope, receive, send_with_headers)

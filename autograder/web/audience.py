@@ -23,14 +23,16 @@ class Audience:
 
 def audience(book: AssignmentBook, graded: ClassGrades, now: datetime) -> Audience:
     accounts, found = book.gradebook.accounts.students(), Audience()
-    extended = {p for w in book.work().students if w.is_extension_running(now) for p in w.people}
+    extended = book.work().still_extended(now)
     for grade in graded.grades.values():
         for person in graded.owners(grade):
             if not person.is_on_roster:
                 found.others["Not matched to anybody on a roster"].append(person)
             elif grade.attempt.sender in person.by_name:
                 found.by_name.append((graded.people.identities[grade.attempt.sender], person))
-            elif not any(accounts[n].can_sign_in for n in person.certain & accounts.keys()):
+            elif not person.comes_from_lms and not any(
+                accounts[n].can_sign_in for n in person.certain & accounts.keys()
+            ):
                 found.others["Without a link or password that works"].append(person)
             elif person.id in extended:
                 found.others["With an extension that is still running"].append(person)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse, Response
@@ -18,6 +19,7 @@ from autograder.gradebook.accounts import Account, Role
 from autograder.gradebook.adjustments import MAX_COMMENT
 from autograder.gradebook.book import AssignmentBook
 from autograder.gradebook.store import Gradebook
+from autograder.lti.urls import ToolUrls
 from autograder.reports.folder import write_reports
 from autograder.reports.pages import safe_name
 from autograder.reports.words import points
@@ -28,6 +30,9 @@ from autograder.web.errors import NotFound
 from autograder.web.queue import AssignmentQueue
 from autograder.web.responses import TEMPLATES, redirect, url
 from autograder.web.state import AppState
+
+if TYPE_CHECKING:
+    from autograder.lti.tool import Tool
 
 
 @dataclass
@@ -49,6 +54,23 @@ class RequestContext:
     @property
     def gradebook(self) -> Gradebook:
         return self.state.gradebook
+
+    @property
+    def lti(self) -> "Tool":
+        if not self.state.lti:
+            raise NotFound
+        return self.state.lti
+
+    @property
+    def tool_urls(self) -> ToolUrls:
+        return ToolUrls(str(self.request.base_url).rstrip("/"))
+
+    @property
+    def comes_from_lms(self) -> bool:
+        """Whether an LMS can sign this visitor in again."""
+        if self.person:
+            return self.person.comes_from_lms
+        return self.account is not None and self.account.is_lms_staff
 
     @property
     def actor(self) -> str:

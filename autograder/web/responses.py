@@ -1,5 +1,6 @@
 """Pages, addresses, redirects and downloads."""
 
+from collections.abc import Iterable
 from urllib.parse import quote, urlencode
 
 import jinja2
@@ -17,6 +18,15 @@ def url(*parts: object, **query: object) -> str:
     path = "/" + "/".join(quote(str(part), safe="") for part in parts)
     given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
     return f"{path}?{given}" if given else path
+
+
+def content_policy(framed_by: Iterable[str] = (), posts_to: Iterable[str] = ()) -> str:
+    """Return what a page may load, which origins may frame it, and where its forms may go."""
+    ancestors, targets = " ".join(framed_by) or "'none'", " ".join(posts_to) or "'self'"
+    return (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; "
+        f"connect-src 'self'; form-action {targets}; base-uri 'none'; frame-ancestors {ancestors}"
+    )
 
 
 def redirect(address: str) -> Response:

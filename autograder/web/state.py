@@ -4,6 +4,8 @@ import contextlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from autograder.course.assignment import Assignment
 from autograder.course.config import Settings
@@ -13,6 +15,9 @@ from autograder.web.console import ConsoleLink
 from autograder.web.leases import Leases
 from autograder.web.limits import Guesses, Throttle
 from autograder.web.queue import AssignmentQueue, Pools
+
+if TYPE_CHECKING:
+    from autograder.lti.tool import Tool
 
 _CHECKS_PER_CORE = 4  # more than one, so that a few endless loops do not hold up every receipt
 
@@ -44,14 +49,19 @@ class AppState:
             AssignmentQueue(load, gradebook, self._pools, confined=confined) for load in loaders
         ]
         self.queues = {queue.name: queue for queue in queues}
+        self.lti = self._lti_tool()  # None without the `lti` extra
 
     def open(self) -> None:
         """Start one assignment's judge, which raises `CannotConfine`, and grade what is queued."""
         min(self.queues.values(), key=lambda queue: bool(queue.book.publication.event)).warm()
         for queue in self.queues.values():
             queue.resume()
+        if self.lti:
+            self.lti.sync.start()
 
     def close(self) -> None:
+        if self.lti:
+            self.lti.sync.close()
         with contextlib.ExitStack() as stack:
             for pool in self._pools:
                 stack.callback(pool.shutdown, cancel_futures=True)
@@ -63,6 +73,13 @@ class AppState:
         for queue in self.queues.values():
             queue.book.catch_up()
             queue.dispatch()
+
+    def _lti_tool(self) -> "Tool | None":
+        if not find_spec("pylti1p3"):
+            return None
+        from autograder.lti.tool import Tool
+
+        return Tool(self.gradebook, lambda: [q.book for q in self.queues.values()], self.catch_up)
 
     @property
     def course_settings(self) -> Settings | None:

@@ -1,7 +1,8 @@
 """Gradebooks that released versions wrote. Each .sql file is a dump of one.
 
 version_1.sql comes from `grade` and two runs of `mark`. version_2.sql comes from `serve`: two
-rosters, uploads, two LMS downloads, marks, overrides, extensions and publishing.
+rosters, uploads, two LMS downloads, marks, overrides, extensions and publishing. version_3.sql
+does too: links, a password, marks, an excuse, a request, and a change that waits to be accepted.
 """
 
 import contextlib
@@ -13,6 +14,7 @@ import pytest
 import kit
 from autograder.course.assignment import Course
 from autograder.gradebook.book import open_book
+from autograder.gradebook.store import Gradebook
 from autograder.reports import concerns
 from lms_kit import configure, rows
 from web_kit import CLASS, TASK, Server, words
@@ -149,3 +151,29 @@ def test_its_grades_stand_when_a_late_student_is_graded(old):
     assert kit.stored(old) == before + 1
     assert "No grade changed." in kit.autograder("regrade", "hw", cwd=old).stdout
     assert "unreadable" in kit.autograder("attempts", "hw", "cy", cwd=old).stdout
+
+
+def test_version_3_opens_with_every_row_as_it_was(tmp_path):
+    def tables(names=None):
+        with contextlib.closing(sqlite3.connect(tmp_path / "gradebook.sqlite")) as db:
+            names = names or [n for (n,) in db.execute("SELECT tbl_name FROM sqlite_master")]
+            return {name: db.execute(f"SELECT * FROM {name}").fetchall() for name in names}
+
+    restore(tmp_path, 3)
+    before = tables()
+    Gradebook(tmp_path / "gradebook.sqlite").close()
+    assert tables(before) == before | {"accounts": [(*row, None) for row in before["accounts"]]}
+    assert tables(["lti_platforms"]) == {"lti_platforms": []}
+
+
+def test_version_3s_links_passwords_and_held_change_still_work(root):
+    restore(root, 3)
+    kit.write(root / "grading.yml", SETTINGS)
+    with Server(root) as server:
+        ana = server.visitor("/link/H5fcBIEqh82ADtIS8cisn_nzBnkthQRemgH_4MCANww")
+        assert all(text in words(ana.get(TASK)) for text in ("4 / 10", "Please look again."))
+        tess = server.visitor().submit("/sign-in", name="Tess", password="a long password")
+        assert tess.url.path == "/staff"
+        found = {s: (row["total"], row["status"]) for s, row in server.grades().items()}
+        assert found == {"ana": ("4", "graded"), "bo": ("2", "change to accept")}
+    assert server.errors == ""

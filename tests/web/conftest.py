@@ -5,6 +5,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+NO_THIRD_PARTY_COOKIES = "--test-third-party-cookie-phaseout"
+
 expect.set_options(timeout=60_000)
 
 
@@ -13,7 +15,7 @@ def chromium():
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     assert path, "These tests need Chromium. On Debian: apt-get install chromium"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=[NO_THIRD_PARTY_COOKIES])
 
 
 @pytest.fixture

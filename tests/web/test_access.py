@@ -16,6 +16,7 @@ pytestmark = pytest.mark.xdist_group("access")
 
 ROUTES = [(method, r.path) for router in ROUTERS for r in router.routes for method in r.methods]
 OPEN = {"/static/{name}", "/staff/sign-in", "/link/{token}", "/sign-in"}
+OPEN |= {f"/lti/{end}" for end in ("keys", "register/{token}", "login", "launch", "choose")}
 STAFF = "/staff/assignments/{name}"
 # A new route is an instructor's until it is listed here.
 ASSISTANTS = {
@@ -75,8 +76,9 @@ def attempt(school, visitor, method, path, csrf):
 @pytest.mark.parametrize(("method", "path"), ROUTES)
 def test_a_stranger_gets_nothing(school, method, path):
     response = attempt(school, school.visitor(), method, path, school.staff.csrf)
-    expected = {("GET", "/static/{name}"): 404, ("GET", "/sign-in"): 200}.get((method, path), 403)
-    assert response.status_code == (400 if path == "/sign-in" and method == "POST" else expected)
+    expected = {"/static/{name}": 404, "/sign-in": 200, "/lti/keys": 200}.get(path, 403)
+    assert response.status_code == (400 if path in OPEN and method == "POST" else expected)
+    assert "frame-ancestors 'none'" in response.headers["content-security-policy"]
     assert not response.cookies
 
 

@@ -6,7 +6,7 @@ from autograder.errors import UserError
 from autograder.gradebook.database import Database
 from autograder.gradebook.migrations.version_3 import copy_version_2
 
-VERSION = 3
+VERSION = 4
 _VERSION_2_TABLES = (
     *("origins", "files", "results", "rubrics", "uploads", "attempts"),
     *("decisions", "accounts"),
@@ -18,7 +18,7 @@ def is_current(db: Database) -> bool:
 
 
 def upgrade(db: Database) -> bool:
-    """Return False if another process got here first. Call it inside a transaction."""
+    """Return whether people have yet to be worked out. Call it inside a transaction."""
     version = db.value("PRAGMA user_version")
     if version > VERSION:
         raise UserError(f"{db.path} was written by a newer autograder. Upgrade this one.")
@@ -28,8 +28,10 @@ def upgrade(db: Database) -> bool:
         _run_script(db, 2)
     if version < 3:
         _to_version_3(db)
+    if version < 4:
+        _run_script(db, 4)
     db.run(f"PRAGMA user_version = {VERSION}")
-    return bool(version < VERSION)
+    return bool(version < 3)
 
 
 def _to_version_3(db: Database) -> None:

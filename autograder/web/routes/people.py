@@ -40,7 +40,8 @@ def add_roster(context: Instructor) -> Response:
         rows = enrol(gradebook, roster, context.actor)
         people, links = gradebook.directory.people, gradebook.accounts.students()
         owners = {person.id: person for row in rows for person in people.owners(row)}
-        settled = (p for p in owners.values() if p.enrolment is Enrolment.ENROLLED)
+        outside = (p for p in owners.values() if not p.comes_from_lms)
+        settled = (p for p in outside if p.enrolment is Enrolment.ENROLLED)
         _link(context, [p for p in settled if not p.is_dropped and p.certain.isdisjoint(links)])
     context.state.catch_up()
     return _list(context, remarks=enrolled(roster, list(owners.values()), known))

@@ -28,12 +28,15 @@ router = APIRouter(prefix="/staff/assignments/{name}")
 
 @router.get("/publish")
 def publishing(context: Instructor) -> Response:
-    graded = context.queue.loaded.grades()
+    graded, tool, delivery = context.queue.loaded.grades(), context.state.lti, None
+    if tool and tool.courses.connected():
+        delivery = tool.sync.deliveries[context.book.name].report(context.book, context.time)
     return context.page(
         "publish",
         blockers=Counter(each.export_blocker for each in graded.grades.values()),
         published=context.book.publication.event,
         audience=audience(context.book, graded, context.time),
+        delivery=delivery,
         formats=list(FORMATS),
     )
 

@@ -117,6 +117,8 @@ def _check_password(context: RequestContext) -> Response:
 def _set_password(context: RequestContext) -> Response:
     account, accounts, new = context.account, context.gradebook.accounts, context.text("password")
     assert account
+    if account.is_lms_staff:  # or they could still come in after the LMS has removed them
+        raise HTTPError(403, "You need no password", "Open the autograder from the LMS.")
     if len(new) < _MIN_PASSWORD:
         return context.page("password", 422, flaw=f"Use {_MIN_PASSWORD} characters or more.")
     if new != context.text("again"):

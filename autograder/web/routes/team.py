@@ -64,6 +64,8 @@ def _colleague(context: RequestContext) -> Account:
         raise NotFound
     if account == context.account:
         raise UserError("That is your own account. Ask another instructor to change it.")
+    if account.is_lms_staff:
+        raise UserError(f"{account.name} comes from the LMS. Change their role there.")
     return account
 
 

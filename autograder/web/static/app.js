@@ -77,6 +77,11 @@ function markByKeys(form) {
   form.elements.points.select();
 }
 
+// The LMS that framed or opened a registration waits for this, and then shows its own next step.
+if (document.querySelector("[data-registered]")) {
+  (window.opener ?? window.parent).postMessage({ subject: "org.imsglobal.lti.close" }, "*");
+}
+document.querySelector("form[data-submit]")?.submit();
 followProgress();
 document.querySelectorAll("form.drop").forEach(acceptDrops);
 document.querySelectorAll("[data-figures]").forEach(drawFigures);
