@@ -5,19 +5,14 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from autograder.notebook import Cell, Notebook
+from autograder.notebook import Cell, Notebook, defined_in
 
-_DEFINITION = re.compile(r"^(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
 _CHECK = re.compile(r"""^[ \t]*grader\.check\(['"](.+?)['"]\)[ \t]*$""", re.MULTILINE)
 _BEGIN, _END = "<!-- BEGIN QUESTION -->", "<!-- END QUESTION -->"  # otter's, around a manual one
 _POINTS = re.compile(r"\n\n_Points:_ [\d.]+$")  # which otter adds to a prompt
 _PLACEHOLDER = "_Type your answer here, replacing this text._"
 _PLUMBING = "import otter", "grader = otter.", "grader.check", "grader.export"
 _MAX_CHECKS = 20  # in one cell
-
-
-def defined_in(source: str) -> set[str]:
-    return set(map("".join, _DEFINITION.findall(source)))
 
 
 @dataclass(frozen=True)
@@ -60,6 +55,10 @@ class QuestionLocator:
             cells = cells or (placed[""] if part.is_manual else [])
             found[question] = sorted({c.number: c for c in cells}.values(), key=lambda c: c.number)
         return found
+
+    def unanswered(self, notebook: Notebook) -> tuple[str, ...]:
+        """The hand-marked questions that score 0 with no marker. In otter there are none."""
+        return ()
 
     def _place(self, notebook: Notebook) -> dict[str, list[Cell]]:
         """Group the student's own cells by question. Those of no question are under ""."""

@@ -8,6 +8,8 @@ from importlib.util import decode_source
 from typing import Any
 
 SUFFIXES = (".ipynb", ".py")
+TEST = "test"  # the kind of a cell that stands where one of nbgrader's tests runs
+_DEFINITION = re.compile(r"^(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
 _SKIP_TAGS = {"otter_ignore", "skip-execution"}
 _CHECK_OUTCOME = re.compile(r"^(\S{1,100}) (?:results:( All test cases passed)?|(passed!))", re.M)
 
@@ -25,6 +27,16 @@ class Cell:
     ran_cleanly: bool = False  # whether its saved outputs show that it ran with no error
     pasted: str = ""  # a digest of the images that are attached to it
     outcomes: tuple[tuple[str, bool], ...] = ()  # each check in its saved outputs: did it pass?
+    # The rest is for an nbgrader assignment, whose notebooks are joined into one.
+    grade_id: str = ""
+    origin: int = 0  # the number of the handout's cell that it is, unless it was added
+    file: str = ""  # the name of the notebook that it is in
+    label: str = ""  # where its author finds it, such as "3 of problem2"
+
+    @property
+    def name(self) -> str:
+        """What follows the word "cell" in a message."""
+        return self.label or str(self.number)
 
 
 @dataclass(frozen=True)
@@ -49,6 +61,10 @@ def parse(name: str, content: bytes) -> Notebook:
     # Not read with jupytext, which would turn a comment such as `# copy the data` into a magic.
     sources = filter(None, re.split(r"(?m)^(?=# ?%%)", script_text(content)))
     return Notebook(tuple(_script_cell(n, source) for n, source in enumerate(sources, 1)))
+
+
+def defined_in(source: str) -> set[str]:
+    return set(map("".join, _DEFINITION.findall(source)))
 
 
 def script_text(content: bytes) -> str:
@@ -111,7 +127,13 @@ def _cell(number: int, cell: Any) -> Cell:
         bool(cell.get("execution_count")) and "error" not in outputs,
         hashlib.sha256(ascii(pasted).encode()).hexdigest() if pasted else "",
         _check_outcomes(cell) if "execute_result" in outputs else (),
+        _grade_id(cell),
     )
+
+
+def _grade_id(cell: Any) -> str:
+    flags = (cell.get("metadata") or {}).get("nbgrader")
+    return str(flags.get("grade_id") or "") if isinstance(flags, dict) else ""
 
 
 def _check_outcomes(cell: Any) -> tuple[tuple[str, bool], ...]:

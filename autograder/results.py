@@ -45,6 +45,11 @@ class Frame:
     line: int
     code: str
     function: str = ""
+    label: str = ""  # of the cell, where its number is not the one that its author sees
+
+    @property
+    def cell_name(self) -> str:
+        return self.label or str(self.cell)
 
 
 @dataclass(frozen=True)
@@ -116,6 +121,7 @@ class PointScheme:
     threshold: float | None = None  # otter's `score_threshold`
     files_read: tuple[str, ...] = ()  # by the tests while they were proved, from the course's root
     inside: tuple[tuple[str, str], ...] = ()  # tests that run in the student's process: id and why
+    autotests: tuple[tuple[str, str], ...] = ()  # by question, expanded cells as students get them
     python: str = ""  # that they were proved in, if one was chosen
 
     @cached_property
@@ -139,7 +145,7 @@ class PointScheme:
     def inside_notice(self) -> str:
         """For staff: the tests that a determined student could fool, or "" if there are none."""
         lines = [f"  {test}, because it {why}" for test, why in self.inside]
-        head = "These otter cases run inside the student's process, where a trick could pass them:"
+        head = "These tests run inside the student's process, where a trick could pass them:"
         return "\n".join([head, *lines]) if lines else ""
 
     def maximum(self, question: str | None = None) -> float:
@@ -179,6 +185,7 @@ class Result:
     notes: tuple[Note, ...] = ()
     figures: tuple[Figure, ...] = ()  # drawn only when a person asks to see them
     other_versions: str = ""  # libraries that the assignment pins otherwise, if points were lost
+    unanswered: tuple[str, ...] = ()  # hand-marked questions that score 0 unless they are marked
 
     def score(self, question: str | None = None) -> float | None:
         """The points for one question or for all. None is "no score", which is not zero."""

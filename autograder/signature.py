@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from autograder.layout import Layout
 from autograder.notebook import Notebook
 
 
@@ -15,6 +16,7 @@ class AssignmentSignature:
     handout: tuple[str, ...] = ()  # the code cells of the untouched handout
     others: Mapping[str, frozenset[str]] = field(default_factory=dict)  # other ones' `answers`
     has_editable_files: bool = False  # so the work may all be in files beside the notebook
+    layout: Layout | None = None  # of an nbgrader assignment
 
     def is_mentioned(self, code: str) -> bool:
         return not self.answers.isdisjoint(_words(code))

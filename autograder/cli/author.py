@@ -52,8 +52,8 @@ def add_assignment(name: str, solved: Path | None, python: Path | None) -> None:
 
 def release_assignments(name: str | None, python: Path | None) -> None:
     from autograder.course.release import release
-    from autograder.grading.verify import shown_points
+    from autograder.grading.verify import scheme_for_handout
 
     for assignment in Course.find(Path.cwd()).assignments(name):
-        release(assignment, shown_points(assignment.with_python(python)))
+        release(assignment, scheme_for_handout(assignment.with_python(python)))
         print("Wrote", assignment.handout.parent.relative_to(assignment.root))

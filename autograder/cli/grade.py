@@ -13,7 +13,7 @@ from autograder.course.assignment import Assignment
 from autograder.errors import UserError
 from autograder.gradebook.class_grades import ClassGrades
 from autograder.grading import intake, regrading
-from autograder.lms import summary
+from autograder.lms import nbgrader, summary
 from autograder.lms.interface import Roster
 from autograder.lms.roster_grades import RosterGrades, enrol, with_worksheet_times
 from autograder.lms.systems import READERS
@@ -43,7 +43,9 @@ def grade_class(assignment: Assignment, batch: Batch, options: Options) -> Class
         with book.gradebook.db.transaction():
             run.service.prepare()
             rows = enrol(book.gradebook, batch.roster, run.actor, book.name) if batch.roster else []
+            nbgrader.enrol_students(book, submissions, run.actor)
             intake.record_batch(book, stored, intake.batch_name(batch.paths), run.actor)
+            say(nbgrader.take_marks(book, run.actor))
             regrading.regrade_outdated(run.service, given, run.actor, batch.seconds)
             queued = {each.submission for each in book.gradebook.queue.entries(book.name)}
         labels = {each.sender for each in stored}

@@ -49,6 +49,6 @@ def _print_survivors(proof: Proof, question: str) -> None:
     if own:
         print(f"    small changes: {len(own) - len(survivors)} of {len(own)} caught")
     for mutant in survivors:
-        print(f"    survivor in cell {mutant.cell.number}:")
+        print(f"    survivor in cell {mutant.cell.name}:")
         for line in mutant.diff:
             print(f"      {line}")

@@ -8,6 +8,9 @@ from pathlib import Path
 from autograder import notebook
 from autograder.course import config, environment, support_files
 from autograder.course.config import LimitSettings
+from autograder.course.formats.nbgrader import source as nbgrader
+from autograder.course.formats.nbgrader.settings import with_nbgraders
+from autograder.course.formats.nbgrader.source import Source
 from autograder.course.formats.otter import master
 from autograder.course.master import Master
 from autograder.course.support_files import SupportFiles
@@ -65,6 +68,18 @@ class Assignment:
         """Apply `--python`, if it was given."""
         return replace(self, python=environment.executable(python)) if python else self
 
+    @classmethod
+    def of_source(
+        cls, root: Path, settings: config.Settings, source: Source, name: str
+    ) -> "Assignment":
+        """Put together an nbgrader assignment."""
+        assert source.layout
+        is_in_course = source.path.parent == root / "reference" / name
+        files = nbgrader.support_files(source, is_in_course=is_in_course)
+        handout = source.layout.handout.sources
+        signature = AssignmentSignature(name, source.answers, handout=handout, layout=source.layout)
+        return cls.build(root, with_nbgraders(settings, name, source), source, files, signature)
+
     @property
     def options(self) -> config.AssignmentSettings:
         """This assignment's section of grading.yml."""
@@ -80,7 +95,9 @@ class Assignment:
 
     @property
     def handout(self) -> Path:
-        return _handout(self.root, self.name)
+        """The students' notebook, or the first of them."""
+        usual = _handout(self.root, self.name)
+        return usual.with_name(self.master.path.name) if self.master.layout else usual
 
     @property
     def results(self) -> Path:
@@ -89,7 +106,7 @@ class Assignment:
 
     @property
     def is_in_course(self) -> bool:
-        """Whether it is part of a course, and not an otter file that was given by its path."""
+        """Whether it is part of a course, and was not given by its path."""
         return self.master.path.parent == self.root / "reference" / self.name
 
     @property
@@ -101,6 +118,7 @@ class Assignment:
         """The files that its grades depend on, apart from `data`."""
         folder = self.master.path.parent
         solved = [Path(os.path.normpath(folder / name)) for name in self.solution_files]
+        solved += self.master.read_from
         if not self.is_in_course:
             config_file = folder / str(self.master.config.get("config_file"))
             beside = filter(Path.is_file, [config_file, *sorted(folder.glob("tests/*.py"))])
@@ -112,7 +130,8 @@ class Assignment:
     def secrets(self) -> list[Path]:
         """The paths that student code must not read. Each is listed, as any may be a symlink."""
         parts = [self.root / part for part in PARTS]
-        return [self.root, *parts, self.tests, self.master.path, self.master.path.parent, BUNDLED]
+        own = [self.master.path, self.master.path.parent, self.master.home or self.root]
+        return [self.root, *parts, self.tests, *own, BUNDLED]
 
 
 @dataclass(frozen=True)
@@ -145,6 +164,8 @@ class Course:
         if name not in self.names:
             advice = config.suggest(name, self.names) if self.names else _START
             raise UserError(f"{config.FILENAME} has no assignment `{name}`. {advice}")
+        if nbgrader.is_source(folder := self.root / "reference" / name):
+            return Assignment.of_source(self.root, self.settings, nbgrader.read(folder), name)
         solution = master.read(self._master_path(name))
         files, signature = support_files.of_notebook(solution), self._signature(name, solution)
         return Assignment.build(self.root, self.settings, solution, files, signature)

@@ -29,7 +29,7 @@ def leaks(assignment: Assignment, files: dict[str, bytes]) -> Iterator[str]:
                 f"The handout's {name} has a solution that was not removed. "
                 "Put its cell between `# BEGIN SOLUTION` and `# END SOLUTION` raw cells."
             )
-        if _HIDDEN_CASE.search(text):
+        if _HIDDEN_CASE.search(text) and not assignment.master.layout:
             yield f"The handout's {name} holds one of otter's hidden cases."
 
 

@@ -1,5 +1,6 @@
-"""Finds the ASSIGNMENT of a command line: a name in the course, or the path of an otter file."""
+"""Finds the ASSIGNMENT of a command line: a name in the course, or otter's or nbgrader's path."""
 
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +8,8 @@ from pathlib import Path
 from autograder import notebook
 from autograder.course import support_files
 from autograder.course.assignment import Assignment, Course
-from autograder.course.config import AssignmentSettings, Settings
+from autograder.course.config import FILENAME, AssignmentSettings, Settings
+from autograder.course.formats.nbgrader import source as nbgrader
 from autograder.course.formats.otter import autograder_zip, handout, master
 from autograder.course.master import Master
 from autograder.course.support_files import SupportFiles
@@ -17,6 +19,10 @@ from autograder.signature import AssignmentSignature
 
 def locate(argument: str) -> Assignment:
     path = Path(argument).resolve()
+    if path.is_dir() and (os.sep in argument or not _is_in_course(argument)):
+        return _nbgraders(path)
+    if os.sep in argument and not path.exists():
+        raise UserError(f"{argument} does not exist.")
     if path.suffix.lower() not in (*notebook.SUFFIXES, ".zip"):
         return Course.find(Path.cwd()).assignment(argument)
     if not path.is_file():
@@ -36,15 +42,33 @@ def _standalone(source: Master, files: SupportFiles) -> Assignment:
     title = source.config.get("name") or re.sub(r"-autograder(_.*)?$", "", path.stem)
     if title == "autograder" and path.parent != Path.cwd():  # otter gives every zip this name
         title = f"{path.parent.name}-{title}"
-    name = re.sub(r"^\W|[^\w.-]", "_", str(title))
-    settings = Settings(seed=0, assignments={name: AssignmentSettings(title=str(title))})
+    name, settings = _default_settings(str(title))
     signature = AssignmentSignature(name, source.answers, source.config.get("name"))
     return Assignment.build(Path.cwd(), settings, source, files, signature)
+
+
+def _default_settings(title: str) -> tuple[str, Settings]:
+    """Return an assignment's name, and the settings of a course that has only that one."""
+    name = re.sub(r"^\W|[^\w.-]", "_", title)
+    return name, Settings(seed=0, assignments={name: AssignmentSettings(title=title)})
+
+
+def _is_in_course(name: str) -> bool:
+    """Whether a word is to be looked up in grading.yml, though a folder has that name."""
+    has_course = any((each / FILENAME).is_file() for each in (Path.cwd(), *Path.cwd().parents))
+    return has_course or not nbgrader.is_source(Path(name))
+
+
+def _nbgraders(folder: Path) -> Assignment:
+    name, settings = _default_settings(folder.name)
+    return Assignment.of_source(Path.cwd(), settings, nbgrader.read(folder), name)
 
 
 def _read_notebook(path: Path) -> Master:
     """Read it as a master if it has questions, and otherwise as a handout."""
     source = master.read(path)
+    if not source.questions and nbgrader.is_source_notebook(path):
+        raise UserError(f"{path.name} is nbgrader's. Give its assignment's folder: {path.parent}")
     metadata = master.document(path).get("metadata", {})
     if str(metadata.get("kernelspec", {}).get("language")).lower() == "r":
         source = replace(source, config=source.config | {"generate": {"lang": "r"}})

@@ -11,6 +11,7 @@ from typing import Any
 
 from autograder.errors import UserError
 from autograder.files import files_under
+from autograder.layout import Layout
 from autograder.locator import QuestionLocator
 from autograder.notebook import Cell, Notebook
 
@@ -35,6 +36,9 @@ class Master:
     tests: dict[str, Any] | None = None  # otter's test files; None if still in the notebook
     locator: QuestionLocator = field(default_factory=QuestionLocator)
     answer_cells: dict[str, list[Cell]] = field(default_factory=dict)  # each solution block's
+    layout: Layout | None = None  # if its tests are cells of the handout, as nbgrader's are
+    read_from: tuple[Path, ...] = ()  # the files that it was read from, if `path` is not all
+    home: Path | None = None  # the folder of its course, if that is nbgrader's
 
     @property
     def libraries(self) -> list[str]:

@@ -11,6 +11,8 @@ import nbformat
 from autograder import notebook
 from autograder.course.assignment import Assignment
 from autograder.course.cell_code import parse_cell
+from autograder.course.formats.nbgrader import handout as nbgrader_handout
+from autograder.course.formats.nbgrader.source import Source
 from autograder.course.formats.otter import api as otter_api
 from autograder.course.formats.otter import solution_marks
 from autograder.course.formats.otter.unwritten import guarded
@@ -38,9 +40,12 @@ def release(assignment: Assignment, scheme: PointScheme | None = None) -> None:
 def handout(assignment: Assignment, scheme: PointScheme | None = None) -> dict[str, bytes]:
     """Make every file that students get, keyed by its path from their notebook.
 
-    `scheme` is needed if the solution sets `show_question_points`.
+    `scheme` is needed if the solution sets `show_question_points`, or has `AUTOTEST` lines.
     """
     master, name = assignment.master, assignment.handout.name
+    if isinstance(master, Source):
+        notebooks = nbgrader_handout.notebooks(master, dict(scheme.autotests if scheme else ()))
+        return notebooks | assignment.data | assignment.solution_files
     files, _ = otter_api.assign(master, assignment.name, _without_answers(master), _points(scheme))
     for question, cells in master.answer_cells.items():
         if (check := f"tests/{question}.py") in files:

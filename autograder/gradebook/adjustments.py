@@ -30,6 +30,7 @@ class Mark:
     start: float = 0  # what those are added to
     is_start_typed: bool = False  # or else it follows the items' signs
     reasons: tuple[tuple[float, str], ...] = ()  # in a grade, the items as they now stand
+    extra_credit: float = 0  # how far `points` may pass `out_of`
     kind: Literal["mark"] = "mark"
 
 
@@ -43,7 +44,18 @@ class Override:
     out_of: float
     replaced: float | None  # what the tests gave
     comment: str = ""
+    extra_credit: float = 0
     kind: Literal["override"] = "override"
+
+
+@dataclass(frozen=True)
+class Comment:
+    """A word for the student on one question, which changes no score."""
+
+    submission: int
+    question: str
+    comment: str
+    kind: Literal["comment"] = "comment"
 
 
 @dataclass(frozen=True)
@@ -127,7 +139,16 @@ class Withdrawal:
 
 Score = Mark | Override | Total
 Adjustment = (
-    Score | Extension | ExtraTime | Choice | SetAside | TimeSent | Reviewed | Excuse | Withdrawal
+    Score
+    | Comment
+    | Extension
+    | ExtraTime
+    | Choice
+    | SetAside
+    | TimeSent
+    | Reviewed
+    | Excuse
+    | Withdrawal
 )
 _ADJUSTMENT: TypeAdapter[Adjustment] = TypeAdapter(
     Annotated[Adjustment, Field(discriminator="kind")]
@@ -157,7 +178,9 @@ def in_force(entries: Iterable[Entry]) -> list[Entry]:
 
 
 def question_of(adjustment: Adjustment) -> str:
-    return adjustment.question if isinstance(adjustment, Mark | Override | Withdrawal) else ""
+    if isinstance(adjustment, Mark | Override | Comment | Withdrawal):
+        return adjustment.question
+    return ""
 
 
 def topic_of(adjustment: Adjustment) -> tuple[str, str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from autograder.gradebook import ordering, rubrics
 from autograder.gradebook.adjustments import (
+    Comment,
     Mark,
     Override,
     Reviewed,
@@ -51,6 +52,10 @@ class Deriver:
             e.adjustment for e in work.adjustments
         ):
             grade = replace(grade, is_reviewed=True)
+        given = (each.adjustment for each in reversed(work.adjustments))
+        comments = (each for each in given if isinstance(each, Comment))
+        if own := {c.question: c for c in comments if c.submission == grade.attempt.submission}:
+            grade = replace(grade, comments=own)
         scores = [
             self._with_items(e.adjustment)
             for e in work.adjustments
@@ -115,14 +120,14 @@ class Deriver:
         for scores in topics.values():
             given = [each for each in scores if self._is_same_answer(each, grade)]
             # Only version 2 has scores above their own maximum. It let an earlier one count.
-            same = next((each for each in given if each.points <= each.out_of), None)
+            same = next((each for each in given if _fits(each, each.out_of)), None)
             maximum = maximum_for(scores[0], grade.scheme)
             if maximum is None:
                 stale.append(StaleAdjustment((given or scores)[0], Staleness.QUESTION_GONE))
             elif not given:
                 stale.append(StaleAdjustment(scores[0], Staleness.ANSWER_CHANGED))
             else:
-                if same and not round(same.out_of - maximum, 4) and same.points <= maximum:
+                if same and not round(same.out_of - maximum, 4) and _fits(same, maximum):
                     held.append(same)
                 if given[0] not in held:
                     stale.append(StaleAdjustment(given[0], Staleness.MAXIMUM_CHANGED))
@@ -154,6 +159,11 @@ def maximum_for(score: Score, scheme: PointScheme) -> float | None:
     if isinstance(score, Override):
         return scheme.maximum(score.question) if score.question in scheme.questions else None
     return next((each.points for each in scheme.manual if each.question == score.question), None)
+
+
+def _fits(score: Score, maximum: float) -> bool:
+    extra = 0 if isinstance(score, Total) else score.extra_credit
+    return round(score.points - extra - maximum, 9) <= 0
 
 
 def _merit(grade: Grade) -> tuple[bool, float, int]:

@@ -10,7 +10,7 @@ from typing import Annotated
 from pydantic import Field
 
 from autograder.course.lateness import Lateness
-from autograder.gradebook.adjustments import Mark, Override, Score, Total
+from autograder.gradebook.adjustments import Comment, Mark, Override, Score, Total
 from autograder.gradebook.attempts import Attempt
 from autograder.results import PointScheme, Result, Status
 
@@ -80,6 +80,7 @@ class GradeRecord:
     warnings: tuple[AttemptWarning, ...] = ()
     is_reviewed: bool = False  # whether staff have looked at what was flagged
     is_excused: bool = False
+    comments: Mapping[str, Comment] = field(default_factory=dict)  # by question
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,7 +131,12 @@ class Grade(GradeRecord):
     def waiting(self) -> list[str]:
         """The questions that need a mark. One that is worth nothing needs none."""
         manual = () if self.set_total else self.scheme.manual
-        return [each.question for each in manual if each.points and each.question not in self.marks]
+        settled = {*self.marks, *self.unanswered}
+        return [each.question for each in manual if each.points and each.question not in settled]
+
+    @property
+    def unanswered(self) -> tuple[str, ...]:
+        return self.result.unanswered if self.result else ()
 
     @property
     def export_blocker(self) -> GradeState | None:
@@ -186,4 +192,4 @@ class Grade(GradeRecord):
         if question in self.scheme.questions:
             tested = self.tested(question)
             return tested + mark.points if mark and tested is not None else tested
-        return mark.points if mark else None
+        return mark.points if mark else 0 if question in self.unanswered else None

@@ -43,8 +43,12 @@ def bundle(assignment: Assignment) -> bytes:
 def _course(assignment: Assignment) -> dict[str, bytes]:
     """The file `argument` says what to `locate`."""
     source = assignment.master.path
-    root = assignment.root if assignment.is_in_course else source.parent.parent
-    argument = assignment.name if assignment.is_in_course else str(source.relative_to(root))
+    if assignment.is_in_course:
+        root, argument = assignment.root, assignment.name
+    elif home := assignment.master.home:
+        root, argument = home, f"./{source.parent.relative_to(home)}"
+    else:
+        root, argument = source.parent.parent, str(source.relative_to(source.parent.parent))
     return {
         str(path.relative_to(root)): content
         for path, content in assignment_files(assignment).items()

@@ -20,7 +20,7 @@ def with_score(
     visibility = "after_published" if settings.get("show_hidden") else "hidden"
     if settings.get("show_all_public") and not any(test.hidden for test in scheme.tests):
         visibility = "visible"
-    errors = [f"Cell {each.frames[0].cell}: {each.message}" for each in public.problems]
+    errors = [f"Cell {each.frames[0].cell_name}: {each.message}" for each in public.problems]
     first = {
         "name": "Public Tests",
         "visibility": "visible",

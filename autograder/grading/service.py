@@ -140,7 +140,8 @@ class GradingService:
         with self._turns:
             result = with_doubt(self._backend.run(request), self._broken_pins)
         unread = [Note("passed over", printable(name, 100)) for name in work.passed_over]
-        return replace(result, notes=(*result.notes, *unread))
+        unanswered = self.book.assignment.master.locator.unanswered(work.notebook)
+        return replace(result, notes=(*result.notes, *unread), unanswered=unanswered)
 
     def _version_in_force(self) -> Version:
         version = self.prove() if self._is_adopted else self.prepare()

@@ -10,6 +10,7 @@ from autograder import notebook
 from autograder.course import release
 from autograder.course.assignment import Assignment
 from autograder.course.config import suggest
+from autograder.course.formats.nbgrader.source import Source
 from autograder.course.mutants import Mutant
 from autograder.course.timed_tests import timed_tests
 from autograder.course.variants import AnswerVariant, Kind, answer_variants
@@ -18,6 +19,7 @@ from autograder.grading.local import Job, LocalBackend
 from autograder.grading.mutation import try_mutants
 from autograder.notebook import Cell, Notebook
 from autograder.results import PointScheme, Result
+from autograder.submissions import selection
 from autograder.submissions.selection import Submission
 
 SEEDS = 3
@@ -41,6 +43,8 @@ def verify(assignment: Assignment, jobs: int) -> Proof:
         scheme = backend.scheme()
         handout, name = release.handout(assignment, scheme), assignment.handout.name
         untouched = notebook.parse(name, handout[name])
+        if assignment.master.layout:
+            untouched = selection.choose(handout, assignment.signature).notebook
         results, found = _try_answers(assignment, backend, untouched, thorough=True)
         mutants = try_mutants(assignment, backend)
     timed = [f"{test} {_TIMED}" for test in timed_tests(assignment.tests)]
@@ -51,9 +55,11 @@ def verify(assignment: Assignment, jobs: int) -> Proof:
     return Proof(scheme, results, [prefix + fault for fault, prefix in faults.items()], mutants)
 
 
-def shown_points(assignment: Assignment) -> PointScheme | None:
-    """Find what the tests are worth, if the handout is to say so."""
-    if not assignment.master.config.get("show_question_points"):
+def scheme_for_handout(assignment: Assignment) -> PointScheme | None:
+    """Prove the tests, if the handout needs their points or their `AUTOTEST` lines expanded."""
+    master = assignment.master
+    has_autotests = isinstance(master, Source) and master.autotests
+    if not master.config.get("show_question_points") and not has_autotests:
         return None
     with _backend(assignment, 1) as backend:
         return backend.scheme()

@@ -16,6 +16,7 @@ from autograder.course.requirements import likely_imports
 from autograder.errors import UserError
 from autograder.judge.attempt import TestAttempt
 from autograder.judge.budget import Budget
+from autograder.judge.execution.nbgrader_cells import HIDDEN_TESTS
 from autograder.judge.execution.spec import CourseFiles
 from autograder.judge.execution.states import QuestionStates
 from autograder.judge.formats.base import Test, TestPlan
@@ -85,10 +86,16 @@ def _without_solution(sandbox: Sandbox, files: CourseFiles, questions: Questions
 
 
 def _secrets_to_try(files: CourseFiles) -> list[frozenset[str]]:
-    """The withheld files to give the solution's cells: none, those that it names, or all."""
+    """The withheld files to give the solution's cells: none, those that it names, or all.
+
+    For an nbgrader assignment, the last resort is to run the hidden tests among those cells.
+    """
     code = "\n".join(solution_of(files.assignment).notebook.sources)
     named = [name for name in files.withheld if _is_named(name, code)]
-    return list(dict.fromkeys(map(frozenset, ([], named, files.withheld))))
+    tests = [HIDDEN_TESTS] if files.assignment.master.layout else []
+    return list(
+        dict.fromkeys(map(frozenset, ([], named, files.withheld, [*files.withheld, *tests])))
+    )
 
 
 def _is_named(file: str, text: str) -> bool:
@@ -131,7 +138,10 @@ def _measure(
                 try:
                     passed = _find_plan(runner, test, states)
                 except _SolutionFails as error:
-                    failures.append(str(error))
+                    if test.unproved_plan:
+                        plans[test.spec.id] = test.unproved_plan
+                    else:
+                        failures.append(str(error))
                     continue
                 if passed:
                     plans[test.spec.id] = _learn(*passed)
@@ -143,7 +153,9 @@ def _measure(
             states.finish(question)
     execution = states.execution
     if failures:
-        cells = [f"Its cell {each.frames[0].cell}: {each.message}" for each in execution.problems]
+        cells = [
+            f"Its cell {each.frames[0].cell_name}: {each.message}" for each in execution.problems
+        ]
         raise _SolutionFails("\n".join([*failures, *cells]))
     budget = Budget(files.assignment.limits, execution.seconds, execution.peak_memory, seconds)
     return replace(calibration, budget=budget, plans=plans, imported=list(imported))
@@ -157,7 +169,7 @@ def _check_imports(problems: Sequence[Problem]) -> None:
         if is_import and "google.colab" not in place.code:  # which only Colab has
             raise _SolutionFails(
                 "An import fails in the solution, so nobody was graded.\n"
-                f"Its cell {place.cell}, `{place.code}`: {message}\n"
+                f"Its cell {place.cell_name}, `{place.code}`: {message}\n"
                 f"This is {sys.executable}. Install a version that works there, or list one in the "
                 "assignment's requirements and run `autograder env`, or remove the import."
             )

@@ -14,8 +14,10 @@ from autograder.course.variants import answer_variants
 from autograder.errors import GraderError
 from autograder.files import write_whole
 from autograder.judge.attempt import TestAttempt
+from autograder.judge.autotests import handed_out, with_autotests
 from autograder.judge.calibration import Calibration, Questions
 from autograder.judge.execution.connection import Substitutes
+from autograder.judge.execution.nbgrader_cells import HIDDEN_TESTS
 from autograder.judge.execution.notebook import NotebookExecution
 from autograder.judge.execution.spec import CourseFiles
 from autograder.judge.execution.states import QuestionStates
@@ -23,6 +25,7 @@ from autograder.judge.execution.substitutes import substitutes
 from autograder.judge.feedback import disclosure
 from autograder.judge.feedback.hints import Hints
 from autograder.judge.formats.base import Test
+from autograder.judge.formats.nbgrader_case import cell_tests
 from autograder.judge.formats.otter_case import OtterCase, doubts
 from autograder.judge.formats.pytest_case import PytestCase
 from autograder.judge.formats.pytest_marker import read_markers
@@ -41,12 +44,14 @@ from autograder.sandbox.process import FOLDER
 Attempts = dict[Test, TestAttempt]
 
 _MAX_DOUBTS = 10
+_REPLAYED = "is hidden, and the solution's later cells need what hidden tests do to its state"
 
 
 class TestSuite:
     """An assignment's tests, loaded but not yet calibrated."""
 
     def __init__(self, assignment: Assignment, sandbox: Sandbox, session: Session) -> None:
+        assignment = with_autotests(assignment, sandbox)
         master, seed = assignment.master, assignment.settings.seed
         pytest_cases = [PytestCase(each, seed, session.run) for each in read_markers(session.items)]
         folder = functools.cache(lambda: _private_copy(assignment.data, sandbox))
@@ -55,8 +60,10 @@ class TestSuite:
         aliases = {case.check_name: case.spec.question for case in self.otter_cases}
         _ = sandbox.root  # a machine that cannot confine is refused here
         self.files = CourseFiles(assignment, sandbox, aliases)
-        self.questions = by_question(master, pytest_cases, self.otter_cases)
-        self.public = by_question(master, [], [c for c in self.otter_cases if not c.spec.hidden])
+        self.cells, public = cell_tests(assignment, folder)
+        public += [case for case in self.otter_cases if not case.spec.hidden]
+        self.questions = by_question(master, pytest_cases, [*self.otter_cases, *self.cells])
+        self.public = by_question(master, [], public)
 
 
 class Grader:
@@ -66,7 +73,11 @@ class Grader:
         kept = {q: [t for t in own if t.spec.id in plans] for q, own in suite.questions.items()}
         self._questions = {question: tests for question, tests in kept.items() if tests}
         inside = [(id, plan.inside) for id, plan in plans.items() if plan.inside]
-        self.scheme = replace(point_scheme(assignment, self._questions), inside=tuple(inside))
+        if HIDDEN_TESTS in calibration.secrets:
+            hidden = [test.spec.id for test in suite.cells if test.spec.hidden]
+            inside = list((dict.fromkeys(hidden, _REPLAYED) | dict(inside)).items())
+        scheme = point_scheme(assignment, self._questions)
+        self.scheme = replace(scheme, inside=tuple(inside), autotests=handed_out(assignment.master))
         # A public case that earns nothing is not calibrated, since it is run only as a check.
         public = {test.spec.id: test.plans()[0] for own in suite.public.values() for test in own}
         runner = calibration.runner(sandbox, suite.files, self._questions)

@@ -23,10 +23,11 @@ def prerequisites(master: Master, question: str, listed: Iterable[str]) -> dict[
 
     All the names of the `listed` questions count, since a student may use what the solution
     does not. A name that the question itself binds again never does: it is under test.
+    In an nbgrader assignment only the listed ones count, so that its scores stay nbgrader's.
     """
     found = {name: other for other in listed for name in defined_by(master, other)}
     own = defined_by(master, question)
-    if own and master.solution:
+    if own and master.solution and not master.layout:
         answer = _answer(master, question)
         above, _ = inputs_of(answer, Submission(master.solution, {}))
         used = {word for cell in (*above, *answer) for word in re.findall(r"\w+", cell.source)}

@@ -53,7 +53,7 @@ class PytestDriver:
         problems = started.states.execution.problems
         for report in attempt.reports:
             if report.failed and problems:
-                lines = [f"cell {each.frames[0].cell}: {each.message}" for each in problems]
+                lines = [f"cell {each.frames[0].cell_name}: {each.message}" for each in problems]
                 report.sections.append(("Errors in the notebook", "\n".join(lines)))
             item.ihook.pytest_runtest_logreport(report=report)
         item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)

@@ -1,4 +1,4 @@
-"""An assignment's tests of both formats, by question, and the points that they add up to."""
+"""An assignment's tests of every format, by question, and the points that they add up to."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -12,16 +12,16 @@ from autograder.results import PointScheme, TestSpec
 
 
 def by_question(
-    master: Master, pytest_cases: Sequence[Test], otter_cases: Sequence[Test]
+    master: Master, pytest_cases: Sequence[Test], cases: Sequence[Test]
 ) -> dict[str, list[Test]]:
     """Group the tests, in the solution's order."""
     questions: dict[str, list[Test]] = {name: [] for name in master.questions}
     for test in pytest_cases:
         questions.setdefault(test.spec.question, []).append(test)
-    # Beside hidden pytest tests, otter cases that are worth nothing only repeat the handout.
-    earning = {test.spec.question for test in otter_cases if test.spec.points}
+    # Beside hidden pytest tests, cases that are worth nothing only repeat the handout.
+    earning = {test.spec.question for test in cases if test.spec.points}
     repeated = {name for name, tests in questions.items() if tests} - earning
-    for test in otter_cases:
+    for test in cases:
         if test.spec.question not in repeated:
             questions.setdefault(test.spec.question, []).append(test)
     return {name: tests for name, tests in questions.items() if tests}

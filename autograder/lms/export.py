@@ -1,6 +1,6 @@
 """From the stored results to a file of grades. Each format is one function in `FORMATS`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ from autograder.files import zipped
 from autograder.gradebook.book import AssignmentBook
 from autograder.gradebook.class_grades import ClassGrades
 from autograder.grading.service import has_new_tests
-from autograder.lms import summary
+from autograder.lms import nbgrader, summary
 from autograder.lms.interface import Feedback, Lms, Roster
 from autograder.lms.plan import Plan, plan
 from autograder.lms.roster_grades import RosterGrades, enrol_for_export
@@ -69,9 +69,17 @@ def _breakdown(
         content = table.breakdown(graded, matched.grades, matched.absent)
     else:
         content = table.breakdown(graded := book.official_grades(), {}, [])
-    unfinished = (f"{s}: {each.state}" for s, each in graded.grades.items() if each.export_blocker)
-    remarks += summary.listed("Without a final grade", unfinished)
-    return Export(filename, encode(content), tuple(remarks))
+    return Export(filename, encode(content), (*remarks, *_unfinished(graded)))
+
+
+def _unfinished(graded: ClassGrades) -> Iterable[str]:
+    states = (f"{s}: {each.state}" for s, each in graded.grades.items() if each.export_blocker)
+    return summary.listed("Without a final grade", states)
+
+
+def _nbgrader(book: AssignmentBook, request: Request) -> Export:
+    content = table.as_csv(nbgrader.grades_table(graded := book.official_grades()))
+    return Export("nbgrader.csv", content, tuple(_unfinished(graded)))
 
 
 def _otter(book: AssignmentBook, request: Request) -> Export:
@@ -149,4 +157,5 @@ FORMATS: dict[str, Callable[[AssignmentBook, Request], Export]] = {
     "csv": partial(_breakdown, "breakdown.csv", table.as_csv),
     "xlsx": partial(_breakdown, "breakdown.xlsx", table.as_xlsx),
     "otter": _otter,
+    "nbgrader": _nbgrader,
 }

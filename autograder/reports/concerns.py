@@ -10,6 +10,7 @@ from autograder.results import Status, printable
 from autograder.similarity.identical import identical_files
 
 _HOW_TO_DATE = {
+    "nbgrader": "The time in its timestamp.txt cannot be read. Correct it, and grade again.",
     "canvas": "Canvas's zip marks it late but has no times. Use `autograder canvas fetch`, "
     "or set `late.canvas_deducts` if Canvas takes off the points itself.",
     "moodle": "Moodle's zip has no times. Grade again with the English worksheet as `--roster`.",
@@ -88,7 +89,7 @@ def _from_result(grade: Grade) -> str:
         )
     if result.status is Status.REVIEW:
         problem = result.problems_to_review[0]
-        place = f"Cell {problem.frames[0].cell}: " if problem.frames else ""
+        place = f"Cell {problem.frames[0].cell_name}: " if problem.frames else ""
         saved = "" if problem.fatal else "It ran when the notebook was saved, but here: "
         return place + saved + problem.message
     if result.status is not Status.GRADED:

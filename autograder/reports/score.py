@@ -70,10 +70,16 @@ def _section(grade: Grade, question: str, cells: list[Cell]) -> Section:
     assert result
     verdicts = [each for each in result.verdicts if each.test.question == question]
     manual = [each.points for each in scheme.manual if each.question == question]
-    decisions = grade.marks.get(question), grade.overrides.get(question)
+    decisions = (
+        grade.comments.get(question),
+        grade.marks.get(question),
+        grade.overrides.get(question),
+    )
     remarks = []
     if question in grade.overrides:
         remarks.append(f"Staff set this score. The tests gave {points(result.score(question))}.")
+    if question in grade.unanswered and question not in grade.marks:
+        remarks.append("There is no answer.")
     if any(each.test.all_or_nothing for each in verdicts):
         remarks.append("This question earns its points only if every test passes.")
     specs = (*scheme.tests, *scheme.manual)

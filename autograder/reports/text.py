@@ -27,7 +27,7 @@ def verdict(verdict: TestResult, *, is_repeat: bool = False) -> str:
 
 
 def problem(problem: Problem) -> str:
-    places = [f"Cell {each.cell}, line {each.line}: {each.code}" for each in problem.frames]
+    places = [f"Cell {each.cell_name}, line {each.line}: {each.code}" for each in problem.frames]
     return "\n".join([*places, problem.message])
 
 
@@ -39,7 +39,7 @@ def _section(section: Section) -> str:
     lines += [f"{value:+g} {text}" for value, text in section.reasons]
     lines += [*section.remarks, *(f"From staff: {each}" for each in section.comments)]
     if section.score != section.maximum:
-        lines += [_under(f"Your cell {each.number}:", [each.source]) for each in section.cells]
+        lines += [_under(f"Your cell {each.name}:", [each.source]) for each in section.cells]
     return _under(f"{section.question}: {score}", lines)
 
 

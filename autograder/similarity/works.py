@@ -118,7 +118,7 @@ def _without_answers(assignment: Assignment) -> Iterator[Cell]:
 
 
 def _text(cell: Cell) -> Text:
-    return Text(f"Cell {cell.number}", cell.source, cell.kind == "code")
+    return Text(f"Cell {cell.name}", cell.source, cell.kind == "code")
 
 
 def _modules(files: Mapping[str, bytes]) -> dict[str, bytes]:

@@ -13,7 +13,7 @@ from autograder.errors import UserError
 from autograder.files import is_clutter
 from autograder.results import printable
 from autograder.signature import AssignmentSignature
-from autograder.submissions import archives, kinds
+from autograder.submissions import archives, kinds, nbgrader_folders
 from autograder.submissions.archives import Entry, Unusable
 from autograder.submissions.kinds import ARCHIVES, Kind
 from autograder.submissions.source import FileAttribution, Reader, SubmissionSource
@@ -51,6 +51,14 @@ def discover(
     for path, entries in list(listings.items()):
         if path.name not in students and (download := _download(_layers(entries), readers)):
             claims += download
+            del listings[path]
+        elif signature.layout and (
+            found := nbgrader_folders.sorted_out(path, entries, signature.layout.folders)
+        ):
+            claims += found[0]
+            claims += [
+                FileAttribution(who, SubmissionSource(), e) for who, e in _by_student(found[1])
+            ]
             del listings[path]
     is_glob = _is_whole_folder(paths, ignore)
     claims += _parts(listings, readers) or [
@@ -174,6 +182,11 @@ def _is_one_students(entries: list[Entry], signature: AssignmentSignature, *, al
     notebooks = [entry for entry in work if entry.kind is Kind.NOTEBOOK] or work
     if not work or any(entry.kind in ARCHIVES for entry in notebooks):
         return False
+    if signature.layout and signature.layout.notebooks[1:]:
+        names = {each.name for each in signature.layout.notebooks}
+        stems = [str(entry.path.with_suffix("")) for entry in notebooks]
+        if len(stems) > 1 and 2 * len(names.intersection(stems)) >= len(stems):
+            return True
     notebooks, notes = _without_notes(notebooks, signature)
     stems = [kinds.stem(entry.path) for entry in notebooks]
     is_at_top = all(len(entry.path.parts) == 1 for entry in notebooks)

@@ -10,10 +10,11 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from autograder import notebook
+from autograder.layout import Layout
 from autograder.notebook import NotANotebook, Notebook
 from autograder.results import Status
 from autograder.signature import AssignmentSignature
-from autograder.submissions import archives
+from autograder.submissions import archives, notebook_set
 from autograder.submissions.archives import Entry, Unusable
 from autograder.submissions.discovery import RawSubmission
 from autograder.submissions.kinds import ARCHIVES, Kind, kind_of
@@ -74,6 +75,8 @@ def digest(files: Mapping[str, bytes]) -> str:
 
 def choose(files: Files, signature: AssignmentSignature) -> Submission:
     """Notebooks come before scripts, which may be helpers, and those before an archive's."""
+    if signature.layout:
+        return _choose_set(files, signature.layout)
     notebooks, flaws = _candidates(files, Kind.NOTEBOOK)
     scripts, script_flaws = _candidates(files, Kind.SCRIPT)
     chosen = _answered(notebooks, signature) or _answered(scripts, signature)
@@ -86,9 +89,7 @@ def choose(files: Files, signature: AssignmentSignature) -> Submission:
     if not chosen and (flaw := next(iter((flaws | script_flaws).values()), None)):
         raise flaw
     if not (chosen := chosen or notebooks or scripts):
-        sent = ", ".join(list(files)[:3]) or "nothing"
-        status = Status.UNREADABLE if files else Status.EMPTY
-        raise Unusable(status, f"There is no .ipynb or .py file to grade: it holds {sent}.")
+        raise _nothing_to_grade(files)
     name, found = _only_one(chosen, signature)
     passed_over = [
         other
@@ -99,6 +100,36 @@ def choose(files: Files, signature: AssignmentSignature) -> Submission:
     passed_over += [other for other in damaged if damaged[other].status is not Status.EMPTY]
     mentioned = tuple(dict.fromkeys(n if n != name else f"another {n}" for n in passed_over))
     return Submission(found, _beside(name, files), files[name], mentioned[:_MAX_MENTIONED])
+
+
+def _choose_set(files: Files, layout: Layout) -> Submission:
+    """Find each of an nbgrader assignment's notebooks. One that is missing earns nothing."""
+    found, flaws = _candidates(files, Kind.NOTEBOOK, needs_code=False)
+    if len(found) < len(layout.notebooks):
+        files = _inside_archives(files) | files
+        found, flaws = _candidates(files, Kind.NOTEBOOK, needs_code=False)
+    if not found and not flaws:
+        found, flaws = _candidates(files, Kind.SCRIPT)
+    paths = notebook_set.pick(found, layout)
+    damaged = [name for name in flaws if flaws[name].status is not Status.EMPTY]
+    if damaged and len(paths) < len(layout.notebooks):
+        raise flaws[damaged[0]]
+    if not paths:
+        raise next(iter(flaws.values()), _nothing_to_grade(files))
+    whole, places = layout.restore({name: found[path] for name, path in paths.items()})
+    saved = notebook_set.joined({name: files[path] for name, path in paths.items()}, places)
+    graded = [found[path].sources for path in paths.values()]
+    others = [name for name in found if PurePosixPath(name).stem not in layout.ungraded]
+    passed_over = [*(name for name in others if found[name].sources not in graded), *damaged]
+    first = next(iter(paths.values()))
+    beside = _beside(first, files) | {PurePosixPath(first).name: files[first]}
+    return Submission(whole, beside, saved, tuple(passed_over[:_MAX_MENTIONED]))
+
+
+def _nothing_to_grade(files: Files) -> Unusable:
+    sent = ", ".join(list(files)[:3]) or "nothing"
+    status = Status.UNREADABLE if files else Status.EMPTY
+    return Unusable(status, f"There is no .ipynb or .py file to grade: it holds {sent}.")
 
 
 def _only_one(chosen: dict[str, Notebook], signature: AssignmentSignature) -> tuple[str, Notebook]:
@@ -169,12 +200,14 @@ def _inside_archives(files: Files) -> Files:
     return {}
 
 
-def _candidates(files: Files, kind: Kind) -> tuple[dict[str, Notebook], dict[str, Unusable]]:
+def _candidates(
+    files: Files, kind: Kind, *, needs_code: bool = True
+) -> tuple[dict[str, Notebook], dict[str, Unusable]]:
     found, flaws = {}, {}
     for name, content in files.items():
         if kind_of(name, content) is kind and not archives.is_public_check(PurePosixPath(name)):
             try:
-                found[name] = _read(name, content, kind)
+                found[name] = _read(name, content, kind, needs_code)
             except Unusable as flaw:
                 flaws[name] = flaw
     return found, flaws
@@ -186,13 +219,13 @@ def _answered(
     return {name: each for name, each in candidates.items() if signature.is_answered(each)}
 
 
-def _read(name: str, content: bytes, kind: Kind) -> Notebook:
+def _read(name: str, content: bytes, kind: Kind, needs_code: bool) -> Notebook:
     if not content.strip():
         raise Unusable(Status.EMPTY, f"{name} is an empty file.")
     try:
         parsed = notebook.parse(".py" if kind is Kind.SCRIPT else ".ipynb", content)
     except NotANotebook as error:
         raise Unusable(Status.UNREADABLE, f"{name} {error}.") from None
-    if not parsed.code:
+    if needs_code and not parsed.code:
         raise Unusable(Status.EMPTY, f"{name} has no code in it.")
     return parsed

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from autograder.submissions.archives import Entry
 
 WEB = "web"  # in place of an LMS, for an upload to `serve`
+NBGRADER = "nbgrader"  # likewise, for its `submitted` folder
 NOTHING = "nothing"  # likewise, for the empty attempt that holds the total of one who sent none
 
 

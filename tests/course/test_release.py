@@ -11,7 +11,7 @@ import web_kit
 from autograder.course import release, samples
 from autograder.course.assignment import BUNDLED, Course
 from autograder.course.variants import answer_variants
-from autograder.grading.verify import shown_points
+from autograder.grading.verify import scheme_for_handout
 from autograder.notebook import parse
 
 COURSE = Course.find(BUNDLED)
@@ -21,7 +21,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")  # otter's
 @pytest.mark.parametrize("name", COURSE.names)
 def test_the_bundled_handouts_are_up_to_date(name):
     assignment = COURSE.assignment(name)
-    for path, content in release.handout(assignment, shown_points(assignment)).items():
+    for path, content in release.handout(assignment, scheme_for_handout(assignment)).items():
         assert (assignment.handout.parent / path).read_bytes() == content, (
             "run `autograder release`"
         )

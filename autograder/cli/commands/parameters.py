@@ -16,7 +16,7 @@ AssignmentArgument = Annotated[
     str,
     typer.Argument(
         metavar="ASSIGNMENT",
-        help="A name in grading.yml, or the path of an otter master notebook or autograder.zip.",
+        help="A name in grading.yml, an otter master or autograder.zip, or nbgrader's source/NAME.",
     ),
 ]
 OneOrAllArgument = Annotated[

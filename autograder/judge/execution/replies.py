@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from autograder.notebook import Notebook
+from autograder.notebook import Cell, Notebook
 from autograder.results import Frame, NoteKind, Problem, abridged, printable
 from autograder.sandbox.protocol.decode import decode
 from autograder.sandbox.protocol.message import Malformed, Message, ObjectRef, TooLarge
@@ -101,7 +101,9 @@ def checked(shape: TypeAdapter[T], value: object) -> T:
 
 def frame(notebook: Notebook, cell: int, line: int, function: str = "") -> Frame:
     """A line of a traceback. Its code is taken from the submitted file, not from the process."""
-    lines = next((each.source for each in notebook.cells if each.number == cell), "").split("\n")
+    found = next((each for each in notebook.cells if each.number == cell), Cell(0, "", ""))
+    lines = found.source.split("\n")
     if not 0 < line <= len(lines) or not 0 < cell <= notebook.cells[-1].number:
         return Frame(0, 0, "")
-    return Frame(cell, line, printable(lines[line - 1].strip(), 200), printable(function, 100))
+    code = printable(lines[line - 1].strip(), 200)
+    return Frame(cell, line, code, printable(function, 100), found.label)

@@ -6,8 +6,10 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from autograder.course.assignment import Assignment
+from autograder.course.formats.nbgrader.source import Source
 from autograder.judge.execution.answer_ends import AnswerEnds
 from autograder.judge.execution.connection import Substitutes
+from autograder.judge.execution.nbgrader_cells import HIDDEN_TESTS, cells_to_run
 from autograder.notebook import Cell, Notebook
 from autograder.sandbox.client import Sandbox
 from autograder.sandbox.limits import Limits
@@ -33,6 +35,7 @@ class ExecutionSpec:
     preloads: bool = False  # whether those are imported before its process is forked
     in_passing: Set[str] = frozenset()  # the questions that may be tested as the notebook runs
     may_pause: bool = False  # whether that may be in its first run
+    replays_hidden: bool = False  # whether nbgrader's hidden tests are among its cells
 
 
 class CourseFiles:
@@ -49,6 +52,10 @@ class CourseFiles:
     def spec(self, submission: Submission, limits: Limits, secrets: Set[str]) -> ExecutionSpec:
         """`secrets` are the withheld files that the notebook gets."""
         cells = [cell for cell in submission.notebook.cells if cell.kind == "code" or cell.checks]
+        replays_hidden, is_secret = HIDDEN_TESTS in secrets, bool(secrets)
+        secrets = secrets - {HIDDEN_TESTS}
+        if isinstance(source := self.assignment.master, Source):
+            cells = cells_to_run(submission.notebook, source, with_hidden=replays_hidden)
         if (settings := self.assignment.master.grading).get("seed") is not None:
             cells = list(_seeded(cells, settings))
         replaced = self.assignment.editable & submission.files.keys()
@@ -57,7 +64,15 @@ class CourseFiles:
         files, shipped = _merge(data, submission.files), [*self._shared, *sorted(secrets)]
         ends = self._answer_ends.find(submission.notebook)
         spec = ExecutionSpec(
-            submission.notebook, cells, files, shipped, self._aliases, limits, bool(secrets), ends
+            submission.notebook,
+            cells,
+            files,
+            shipped,
+            self._aliases,
+            limits,
+            is_secret,
+            ends,
+            replays_hidden=replays_hidden,
         )
         modules = (code.decode(errors="replace") for n, code in files.items() if n.endswith(".py"))
         return replace(spec, libraries=slow_imports([*submission.notebook.sources, *modules]))

@@ -172,4 +172,4 @@ def _failed_definition(name: str, execution: NotebookExecution) -> Problem | Non
 
 
 def _where(problem: Problem) -> str:
-    return f"cell {problem.frames[0].cell}"
+    return f"cell {problem.frames[0].cell_name}"

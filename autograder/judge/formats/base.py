@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from autograder.course.config import Show
 from autograder.judge.attempt import TestAttempt
@@ -10,6 +11,10 @@ from autograder.judge.execution.notebook import NotebookExecution
 from autograder.judge.objects.clients import ReferenceClient, Target
 from autograder.judge.objects.link import Permission
 from autograder.results import Failure, TestSpec
+
+# How the value of a test cell's last expression is taken: as its score, which may be low even for
+# the solution, or as mere output.
+Reading = Literal["score", "low score", "output"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class TestPlan:
     needs_prints: bool = False  # whether it expects something that the solution prints
     answers: tuple[bytes, ...] = ()  # the fingerprints of what the solution gave it
     solution_cpu: float | None = None  # seconds, once measured, if it has a `max_slowdown`
+    reading: Reading = "score"
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,7 @@ class Test(ABC):
     is_generated = False  # whether Hypothesis makes up its inputs
     uses_reference = False
     matches_mistakes = False  # whether its failures are precise enough to tell mistakes apart
+    unproved_plan: TestPlan | None = None  # for when the solution fails it by having no answer
 
     @abstractmethod
     def plans(self) -> list[TestPlan]:

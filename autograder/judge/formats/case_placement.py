@@ -17,8 +17,8 @@ from autograder.judge.formats.case_source import CaseSource, root_of
 _WORK_ON_COPIES = """
 abc babypandas base64 binascii bisect calendar cmath collections contextlib copy csv dataclasses
 datascience datetime decimal enum fractions functools hashlib heapq inspect io itertools json math
-numbers numpy operator otter pandas polars pprint pytest random re scipy sklearn statistics
-statsmodels string struct textwrap torch tqdm types typing unicodedata unittest warnings
+nose numbers numpy operator otter pandas polars pprint pytest random re scipy sklearn
+statistics statsmodels string struct textwrap torch tqdm types typing unicodedata unittest warnings
 """
 # A case uses these to look at the notebook's own figures and files, so it gets the notebook's.
 _BELONG_TO_NOTEBOOK = "altair folium glob matplotlib os pathlib plotly plotnine seaborn"
@@ -37,6 +37,7 @@ _WORDS = {
 _BUILTIN_NAMES = {
     **dict.fromkeys(("eval", "exec", "compile", "__import__"), _EVALUATES),
     "__builtins__": "uses a mock",
+    "get_ipython": "uses IPython's magics",
 }
 _READER = re.compile(r"(read|scan)_\w+|load(txt|mat|_npz)?|genfromtxt|fromfile|memmap|open")
 _WRITER = re.compile(r"to_(csv|excel|json|parquet|pickle|sql)|write_\w+|tofile|save(txt|z)?")
@@ -82,7 +83,7 @@ class Placement:
             return Home.NOTEBOOK
         if f"{package}.py" in self._assignment.data:  # the student edits it
             return Home.NOTEBOOK
-        return Home.JUDGE if package in _WORK_ON_COPIES.split() else Home.UNKNOWN
+        return Home.JUDGE if works_on_copies(package) else Home.UNKNOWN
 
     @property
     def homes(self) -> dict[str, Home]:
@@ -130,7 +131,9 @@ class Placement:
                 yield f"uses `{path.partition('.')[0]}`, a helper that does more than compute"
         if any(isinstance(node, ast.ClassDef) for node in source.nodes):
             yield "defines a class"
-        if any(map(_keeps_state, source.nodes)):
+        if any(map(self._patches_library, source.nodes)):
+            yield "uses a mock"
+        if any(map(keeps_state, source.nodes)):
             yield "defines a function that keeps state"
         if any(map(self._is_identity_with_library_class, source.nodes)):
             yield "compares a type with `is`"
@@ -212,6 +215,11 @@ class Placement:
                     return True
         return False
 
+    def _patches_library(self, node: ast.AST) -> bool:
+        """As `del np.mean` does, which in the judge would not reach the student's code."""
+        is_library = root_of(node) in self._imports and self._runs_in_judge(root_of(node))
+        return isinstance(node, ast.Attribute) and _is_item_assignment(node) and is_library
+
     def _looks_up_in_library(self, call: ast.Call) -> bool:
         """As `getattr(np, answer)` does."""
         is_lookup = _last_word(call) == "getattr" and bool(call.args)
@@ -224,6 +232,11 @@ class Placement:
                 package = self._imports.get(root_of(kind), "numpy").partition(".")[0]
                 return package not in ("numpy", "pandas", "datascience", "babypandas")
         return False
+
+
+def works_on_copies(path: str) -> bool:
+    """Whether a module is of a library that a case can use in the judge."""
+    return path.partition(".")[0] in _WORK_ON_COPIES.split()
 
 
 def mutates(source: CaseSource) -> bool:
@@ -244,7 +257,7 @@ def _is_item_assignment(node: ast.AST) -> bool:
     return isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load)
 
 
-def _keeps_state(node: ast.AST) -> bool:
+def keeps_state(node: ast.AST) -> bool:
     """Whether it is a function that changes what is outside it, as one that counts calls does.
 
     Passed to the student's code, it would change a copy.

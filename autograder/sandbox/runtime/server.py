@@ -34,6 +34,7 @@ from autograder.sandbox.runtime import (
     tracebacks,
 )
 from autograder.sandbox.runtime.calls import Calls, Missing
+from autograder.sandbox.runtime.nbgrader_cells import NbgraderCells
 from autograder.sandbox.runtime.objects import keep
 from autograder.sandbox.runtime.otter_cases import OtterCases
 from autograder.sandbox.runtime.printed import Printed
@@ -76,6 +77,7 @@ class Server:
             "define": self._shell.run_cell,
             **self._calls.operations,
             **self._otter_cases.operations,
+            **NbgraderCells(self._shell.user_ns).operations,
         }
 
     def serve(self, channel: socket.socket, scratch: Path) -> None:

@@ -12,8 +12,8 @@ import yaml
 from autograder import notebook
 from autograder.course.master import Master, imports_in
 from autograder.errors import UserError
-from autograder.locator import QuestionLocator, QuestionSpec, defined_in
-from autograder.notebook import Cell, NotANotebook, Notebook
+from autograder.locator import QuestionLocator, QuestionSpec
+from autograder.notebook import Cell, NotANotebook, Notebook, defined_in
 
 _MARKER = re.compile(r"#\s+(assignment\s+config|(?:begin|end)\s+\w+)", re.IGNORECASE)
 # `# BEGIN SOLUTION` and `# BEGIN PROMPT` also mark lines of code, unless they are the whole cell.

@@ -1,0 +1,52 @@
+"""The cells that are run for an nbgrader assignment, from a notebook that has been restored."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from autograder.course.formats.nbgrader.source import Source
+from autograder.course.formats.nbgrader.statements import statements, visible_statements
+from autograder.notebook import TEST, Cell, Notebook
+from autograder.sandbox.runtime.nbgrader_cells import NAME
+
+BEGIN_NOTEBOOK = f"{NAME}.begin_notebook()"
+# Among the secrets that a notebook is given, if the solution needs what hidden tests do to it.
+HIDDEN_TESTS = "<hidden tests>"
+
+_LEFTOVER = re.compile(r"^raise NotImplementedError(\([^()\n]*\))?[ \t]*(#.*)?$", re.MULTILINE)
+_IMPORTS = ast.Import, ast.ImportFrom
+
+
+def cells_to_run(notebook: Notebook, source: Source, *, with_hidden: bool) -> list[Cell]:
+    """Each notebook starts afresh, and each test is replayed after its place has been marked."""
+    cells, file = list[Cell](), ""
+    for cell in notebook.cells:
+        if cell.file not in ("", file):
+            cells.append(Cell(0, "code", BEGIN_NOTEBOOK))
+            file = cell.file
+        if cell.kind == "code":
+            cells.append(_without_leftover(cell, source))
+        elif cell.kind == TEST and cell.checks:
+            written = source.cells[cell.origin - 1].written
+            own = statements(written) if with_hidden else visible_statements(written)
+            # Imports first, on their own: they are kept even if the rest meets a limit.
+            imports = [each.code for each in own if isinstance(each.node, _IMPORTS)]
+            replay = "\n".join(_replays([imports, [each.code for each in own]]))
+            cells += [
+                replace(cell, source="", ran_cleanly=False),
+                Cell(cell.number, "code", replay),
+            ]
+    last = max((n for n, cell in enumerate(cells) if cell.kind == TEST), default=-1)
+    return cells[:-1] if last == len(cells) - 2 >= 0 else cells  # nothing follows that replay
+
+
+def _replays(groups: Iterable[list[str]]) -> Iterator[str]:
+    return (f"{NAME}.replay({group!r})" for group in groups if group)
+
+
+def _without_leftover(cell: Cell, source: Source) -> Cell:
+    """Drop the handout's `raise` from a cell that has been worked on. One in a function stays."""
+    if cell.source.strip() in source.locator.given:
+        return cell
+    return replace(cell, source=_LEFTOVER.sub("", cell.source))

@@ -1,0 +1,298 @@
+"""One of nbgrader's test cells. It passes unless it raises, or ends in a lower score."""
+
+import ast
+import contextlib
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from autograder.course.assignment import Assignment
+from autograder.course.config import Show
+from autograder.course.formats.nbgrader.source import PlacedCell, Source
+from autograder.course.formats.nbgrader.statements import Statement, statements, visible_statements
+from autograder.judge.attempt import TestAttempt
+from autograder.judge.formats import case_scope, global_names
+from autograder.judge.formats.base import Conditions, Reading, Test, TestPlan
+from autograder.judge.formats.case import (
+    BY_SOLUTION,
+    Case,
+    Opening,
+    blame_unwritten,
+    explain,
+    raised,
+)
+from autograder.judge.formats.case_outside import Outside
+from autograder.judge.formats.case_source import CaseSource
+from autograder.judge.formats.nbgrader_namespace import Namespace
+from autograder.judge.formats.nbgrader_prelude import Step, prelude, steps_of
+from autograder.judge.objects.errors import PartialCredit
+from autograder.judge.objects.show import show_inline
+from autograder.judge.objects.synced import SyncedClient
+from autograder.layout import Role
+from autograder.results import Failure, TestSpec, printable
+from autograder.sandbox.runtime.nbgrader_cells import as_result, compiled, evaluate
+
+_GOT = "__got__"  # the left side of the comparison in the last `assert`
+_READINGS: tuple[Reading, ...] = "score", "low score", "output"
+
+
+class FailedStatement(AssertionError):
+    """Its `__cause__` is what the statement raised."""
+
+    def __init__(self, statement: Statement, got: str = "") -> None:
+        super().__init__("A statement of the test failed.")
+        self.statement, self.got = statement, got
+
+
+@dataclass(frozen=True)
+class _Program:
+    """A test's statements, with what must be run before them."""
+
+    prelude: tuple[Statement, ...]
+    body: tuple[Statement, ...]
+    case: Case
+
+
+class CellTest(Test):
+    def __init__(
+        self,
+        cell: PlacedCell,
+        steps: Sequence[Step],
+        assignment: Assignment,
+        course_folder: Callable[[], Path],
+        *,
+        is_public: bool = False,
+    ) -> None:
+        """`steps` are its notebook's. A public one is only what students have of the cell."""
+        given, written, self._label = cell
+        self._assignment, self._course_folder = assignment, course_folder
+        self._file, self._is_public = given.cell.file, is_public
+        body = visible_statements(written) if is_public else statements(written)
+        earlier = [step for step in steps if step.cell < given.cell.number]
+        seen = [step for step in earlier if not step.statement.is_hidden]
+        self._usual = self._program(body, seen if is_public else earlier)
+        self._after_hidden = self._usual  # for a notebook in which the hidden tests are replayed
+        if any(each.is_hidden for each in self._usual.prelude):
+            shown = [replace(s, statement=replace(s.statement, is_hidden=False)) for s in earlier]
+            self._after_hidden = self._program(body, shown)
+        self._bound_later = {n for s in steps[len(earlier) :] for n in s.uses.binds}
+        self._replaceable = _replaceable(earlier)
+        self.spec = TestSpec(
+            f"{self._file}.ipynb::{written.grade_id}",
+            self._label,
+            _title(body, self._label),
+            written.points or 0,
+            hidden=any(each.is_hidden for each in body),
+        )
+        source = assignment.master
+        assert isinstance(source, Source)
+        answers = [source.cells[number - 1].written for number in given.answers]
+        if not answers or not all(each.has_solution for each in answers):
+            case = self._usual.case
+            inside = case.placement.inside or case.placement.doubt
+            self.unproved_plan = TestPlan(inside, permissions=case.likely_permissions)
+
+    def plans(self) -> list[TestPlan]:
+        """The solution shows where it can run, and whether its last value is meant as a score."""
+        case, body = self._usual.case, self._usual.body
+        places = [TestPlan(case.placement.inside)]
+        if not case.placement.inside:
+            places = [TestPlan(reads=case.reads), TestPlan(case.placement.doubt or BY_SOLUTION)]
+        readings = _READINGS if body and body[-1].is_result else _READINGS[:1]
+        return [replace(plan, reading=reading) for reading in readings for plan in places]
+
+    def default_show(self, setting: Show | None) -> Show | None:
+        """Unless all is to be shown, an attempt is a secret from its first hidden statement on."""
+        return "all" if setting == "all" else None
+
+    def run(self, conditions: Conditions) -> TestAttempt:
+        execution = conditions.execution
+        program = self._after_hidden if execution.spec.replays_hidden else self._usual
+        with _own_copy(conditions) as conditions:
+            student, attempt = program.case.new_attempt(conditions)
+            unwritten: dict[str, bool] = {}
+            try:
+                opening = program.case.open(student, self._label)
+                if not any(self._label in cell.checks for cell in execution.notebook.cells):
+                    raise PartialCredit(f"{self._file}.ipynb was not handed in.", 0)
+                unwritten = opening.unwritten
+                surroundings = self._inside if conditions.plan.inside else self._outside
+                with surroundings(program, student, opening, attempt) as run:
+                    result = _run(program, run, attempt)
+                self._score(result, conditions)
+            except KeyboardInterrupt:
+                raise
+            except BaseException as error:  # pytest's own failures are not an `Exception`
+                attempt.error = error
+        if unwritten and isinstance(attempt.error, FailedStatement):
+            blame_unwritten(attempt, unwritten)
+        # A missing name is looked for further down, unless it stands for something else there.
+        student.undefined -= self._bound_later & program.case.scope.variables
+        attempt.error = student.stopped or attempt.error
+        attempt.passed = attempt.error is None
+        return attempt
+
+    def explain(self, attempt: TestAttempt, *, with_expected: bool) -> Failure:
+        if not isinstance(error := attempt.error, FailedStatement):
+            return explain(attempt)
+        failure = raised(error.__cause__ or error, attempt.execution.notebook)
+        return replace(failure, call=printable(error.statement.code), got=error.got)
+
+    def refusal(self, attempt: TestAttempt) -> str:
+        failure = self.explain(attempt, with_expected=True)
+        cause = failure.problem.message if failure.problem else ""
+        rows = ("Cause", cause), ("Statement", failure.call), ("Got", failure.got)
+        return "\n".join([
+            failure.message,
+            *(f"{name}: {text}" for name, text in rows if text),
+            "Correct that cell or its solution, or install what they need.",
+        ])  # fmt: skip
+
+    def _program(self, body: tuple[Statement, ...], earlier: Sequence[Step]) -> _Program:
+        """Take the functions of read-only cells too, unless they would have it run inside."""
+        for with_helpers in True, False:
+            before = prelude(body, earlier, with_helpers=with_helpers)
+            everything = *before.statements, *body
+            source = CaseSource(each.node for each in everything)
+            master = replace(self._assignment.master, imports={}, answers=before.from_notebook)
+            scope = case_scope.doctest_scope(source, master)
+            uses = global_names.at_top_level(compiled(each.code) for each in everything)
+            reads = uses.reads - case_scope.BUILTINS.keys() - scope.imports.keys() - {"display"}
+            subjects = (scope.subjects | reads) & before.from_notebook or scope.subjects & reads
+            scope = replace(scope, subjects=subjects, variables=reads | before.from_notebook)
+            case = Case(source, scope, self._assignment, self._course_folder)
+            if not case.placement.inside:
+                break
+        return _Program(before.statements, body, case)
+
+    @contextlib.contextmanager
+    def _outside(
+        self, program: _Program, student: SyncedClient, opening: Opening, attempt: TestAttempt
+    ) -> Iterator[Callable[[Statement], object]]:
+        case = program.case
+        outside = Outside(student, self._label, case.source, case.placement)
+        names = Namespace(student, self._label, attempt.execution.notebook)
+        names.update(display=lambda *_, **__: None)
+        names.update(outside.names(case.scope, case.chosen(opening), case.folder))
+        outside.with_builtins(names)
+
+        def run(statement: Statement) -> object:
+            is_new = statement in program.body
+            names.may_share = lambda n: n in self._replaceable if statement.is_hidden else is_new
+            names.pop(_GOT, None)
+            student.catch_up(self._label)
+            try:
+                return as_result(evaluate(_keeping_left_side(statement), names))
+            except AssertionError as error:
+                is_shown = _GOT in names and not attempt.has_held_out_input
+                got = show_inline(names[_GOT]) if is_shown else ""
+                raise FailedStatement(statement, got) from error
+
+        with outside.running(case.folder, opening.options):
+            yield run
+
+    @contextlib.contextmanager
+    def _inside(
+        self, program: _Program, student: SyncedClient, opening: Opening, attempt: TestAttempt
+    ) -> Iterator[Callable[[Statement], object]]:
+        student.reads = None
+        fails_on_stderr = "stderr" in program.case.source.words  # or else it is not the test's
+        yield lambda each: as_result(
+            student.request(self._label, "test cell", each.code, fails_on_stderr)
+        )
+
+    def _score(self, result: Any, conditions: Conditions) -> None:
+        """Raise unless the cell's last value, if there is one, earns all its points."""
+        points, reading = self.spec.points, conditions.plan.reading
+        if result is None or not points or self._is_public or reading == "output":
+            return
+        is_truth = isinstance(result, bool | np.bool_)
+        earned = points * bool(result) if is_truth else float(max(min(result, points), 0))
+        is_allowed = conditions.target.is_solution and reading == "low score"
+        if earned >= points or (is_allowed and type(result) in (int, float) and earned > 0):
+            return
+        earned = 0 if math.isnan(earned) else earned
+        raise PartialCredit(f"This test gave {earned:g} of its {points:g} points.", earned / points)
+
+
+def cell_tests(
+    assignment: Assignment, course_folder: Callable[[], Path]
+) -> tuple[list[Test], list[Test]]:
+    """Return an nbgrader assignment's tests, and the public checks that they contain."""
+    tests, public = list[Test](), list[Test]()
+    if not isinstance(source := assignment.master, Source):
+        return tests, public
+    for name in source.kernels:
+        cells = [each for each in source.cells if each.handout.cell.file == name]
+        steps = list(steps_of(cells))
+        for cell in (each for each in cells if each.handout.role is Role.TEST):
+            make = partial(CellTest, cell, steps, assignment, course_folder)
+            tests.append(make())
+            if any(map(_does_something, visible_statements(cell.written))):
+                public.append(make(is_public=True))
+    return tests, public
+
+
+def _does_something(statement: Statement) -> bool:
+    node = statement.node
+    return not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
+
+
+def _run(program: _Program, run: Callable[[Statement], object], attempt: TestAttempt) -> object:
+    """Return the cell's result. A statement of the prelude has had its own verdict."""
+    result = None
+    for statement in (*program.prelude, *program.body):
+        attempt.has_held_out_input |= statement.is_hidden
+        try:
+            result = run(statement)
+        except (MemoryError, FailedStatement):
+            if statement in program.body:
+                raise
+        except Exception as error:
+            if statement in program.body:
+                raise FailedStatement(statement) from error
+    return result if program.body and program.body[-1].is_result else None
+
+
+@contextlib.contextmanager
+def _own_copy(conditions: Conditions) -> Iterator[Conditions]:
+    """On the solution, work in a fork: a plan that fails must not spoil the state for the next."""
+    target = conditions.target
+    if not target.is_solution or (shared := target.connect()).process.has_threads_anywhere():
+        yield conditions
+        return
+    fork = shared.fork()
+    with fork.channel:
+        yield replace(conditions, target=replace(target, connect=lambda: fork))
+
+
+def _replaceable(earlier: Sequence[Step]) -> set[str]:
+    """The names that a hidden test may replace for the student's functions, as in `del helper`.
+
+    Any other that it binds stays in the judge, since it may hold an expected value.
+    """
+    own = [step for step in earlier if step.role is not Role.TEST]
+    kinds = ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom
+    code = (step for step in own if isinstance(step.statement.node, kinds))
+    read = global_names.in_functions(step.statement.code for step in own).reads
+    return {*case_scope.BUILTINS, *read, *(name for step in code for name in step.uses.binds)}
+
+
+def _keeping_left_side(statement: Statement) -> str:
+    match statement.node:
+        case ast.Assert(ast.Compare(left, [_] as operators, right), message):
+            kept = ast.NamedExpr(ast.Name(_GOT, ast.Store()), left)
+            return ast.unparse(ast.Assert(ast.Compare(kept, operators, right), message))
+    return statement.code
+
+
+def _title(body: Sequence[Statement], question: str) -> str:
+    match body:
+        case [Statement(ast.Expr(ast.Constant(str(text))), is_hidden=False), *_] if text.strip():
+            return printable(" ".join(text.split()), 200)
+    return f"Test cell `{question}`"

@@ -1,0 +1,160 @@
+"""Takes students, marks and comments from nbgrader's gradebook, and writes its CSV of grades."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from autograder.course.assignment import Assignment
+from autograder.course.formats.nbgrader.database import Database, Marking, Student
+from autograder.course.formats.nbgrader.source import Source
+from autograder.gradebook.adjustments import Adjustment, Comment, Entry, Mark, Override, topic_of
+from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.book import AssignmentBook
+from autograder.gradebook.class_grades import ClassGrades
+from autograder.gradebook.grade import Grade
+from autograder.layout import Role
+from autograder.lms import summary
+from autograder.lms.interface import Roster
+from autograder.lms.roster_grades import enrol
+from autograder.reports.table import Rows
+from autograder.reports.words import counted
+from autograder.roster.people import Person
+from autograder.roster.rows import RosterRow
+from autograder.submissions.discovery import RawSubmission
+from autograder.submissions.source import NBGRADER
+
+_HEADER = (
+    *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
+    *("raw_score", "late_submission_penalty", "score", "max_score"),
+)
+
+
+def enrol_students(book: AssignmentBook, batch: Iterable[RawSubmission], actor: str) -> None:
+    """Add those in gradebook.db and, as nbgrader would, anybody else who has a folder."""
+    if not (students := _students(book.assignment)):
+        return
+    senders = (each.student for each in batch if each.source.lms == NBGRADER)
+    students = {name: Student(name, "", "", "") for name in senders} | students
+    rows = [_roster_row(each) for each in students.values()]
+    enrol(book.gradebook, Roster(NBGRADER, rows, name="in nbgrader's gradebook"), actor)
+
+
+def take_marks(book: AssignmentBook, actor: str) -> list[str]:
+    """Record what is new among nbgrader's marks and comments, and return what to tell staff.
+
+    What staff have decided here stands, whatever nbgrader has.
+    """
+    if not isinstance(source := book.assignment.master, Source):
+        return []
+    markings = defaultdict(list)
+    for marking in Database(source.settings.database).markings(source.path.parent.name):
+        markings[marking.student].append(marking)
+    new, left = list[tuple[int, Adjustment]](), list[str]()
+    for work in book.work().students if markings else ():
+        attempts = [each for each in work.attempts if each.source.lms == NBGRADER]
+        entries = book.gradebook.adjustments.about(book.name, {work.identity, *work.senders})
+        for student in {each.source.ids[0] for each in attempts} & markings.keys():
+            time = markings[student][0].time
+            if not (marked := [each for each in attempts if each.source.time == time]):
+                left.append(f"{student}: they are for a submission with another timestamp")
+                continue
+            for adjustment in _adjustments(markings[student], marked[-1], source):
+                if _is_new(adjustment, entries, book):
+                    new.append((marked[-1].sender, adjustment))
+    remarks = list(summary.listed("nbgrader's marks were not taken for these", left))
+    if new:
+        took = f"Took in marks and comments on {counted(len(new), 'answer')} from nbgrader"
+        book.adjust(new, took, actor, NBGRADER, by_hand=False)
+        remarks.append(f"{took}.")
+    return remarks
+
+
+def grades_table(graded: ClassGrades) -> Rows:
+    """As in `nbgrader export`, no work and no mark count as 0. No score is left empty."""
+    students, deadline = _students(graded.assignment), graded.policy.deadline
+    due = _utc(deadline.local(deadline.due) if deadline.due else None)
+    layout = graded.assignment.master.layout
+    name = layout.folders.assignment if layout else graded.assignment.name
+    everyone = [(p, g) for g in graded.grades.values() for p in graded.owners(g)]
+    rows: Rows = []
+    for person, grade in [*everyone, *((each, None) for each in graded.without_work)]:
+        if graded.is_excused(person):
+            continue
+        who, time = _as_student(person, students), grade and grade.attempt.source.time
+        row = [name, due, _utc(deadline.local(time) if time else None)]
+        row += [who.id, who.last_name, who.first_name, who.email]
+        numbers = *_scores(grade), graded.scheme.out_of_when_marked
+        rows.append([*row, *("" if each is None else str(float(each)) for each in numbers)])
+    return [list(_HEADER), *sorted(rows, key=lambda row: (str(row[4]), str(row[5]), str(row[3])))]
+
+
+def _students(assignment: Assignment) -> dict[str, Student]:
+    if not isinstance(source := assignment.master, Source):
+        return {}
+    found = Database(source.settings.database).students()
+    return {each.id: each for each in found if each.id not in source.settings.excluded_students}
+
+
+def _roster_row(student: Student) -> RosterRow:
+    name = f"{student.first_name} {student.last_name}".strip()
+    return RosterRow(name, tuple(filter(None, (student.id, student.email))), [], student.id)
+
+
+def _adjustments(markings: list[Marking], attempt: Attempt, source: Source) -> Iterator[Adjustment]:
+    """A comment on an answer that has no points of its own goes to the next question."""
+    cells = {(each.handout.cell.file, each.written.grade_id): each for each in source.cells}
+    scores, comments = dict[str, Mark | Override](), defaultdict(list)
+    for marking in markings:
+        if not (cell := cells.get((marking.notebook, marking.grade_id))):
+            continue
+        below, above = source.cells[cell.handout.cell.number - 1 :], reversed(source.cells)
+        question = next(each.question for each in (*below, *above) if each.question)
+        given = marking.auto_score if marking.manual_score is None else marking.manual_score
+        extra, out_of = marking.extra_credit or 0, cell.written.points
+        points = (given or 0) + extra
+        if marking.comment:
+            comments[question].append(marking.comment.strip())
+        elif out_of is not None:
+            score: Mark | Override = Mark(attempt.submission, question, points, out_of)
+            if cell.handout.role is Role.TEST:
+                score = Override(attempt.submission, question, points, out_of, marking.auto_score)
+            scores[question] = replace(score, extra_credit=max(points - out_of, 0))
+    for question, score in scores.items():
+        yield replace(score, comment="\n\n".join(comments.pop(question, ())))
+    for question, texts in comments.items():
+        yield Comment(attempt.submission, question, "\n\n".join(texts))
+
+
+def _is_new(adjustment: Adjustment, entries: list[Entry], book: AssignmentBook) -> bool:
+    """Whether its topic has no word yet, or the last was another from nbgrader."""
+    assert isinstance(adjustment, Mark | Override | Comment)
+    earlier = [each for each in entries if topic_of(each.adjustment) == topic_of(adjustment)]
+    if not earlier:
+        return True
+    last = earlier[-1].adjustment
+    is_taken = book.gradebook.events.get(earlier[-1].event).reason == NBGRADER
+    same = replace(adjustment, submission=getattr(last, "submission", 0))
+    return is_taken and last != same
+
+
+def _as_student(person: Person, students: dict[str, Student]) -> Student:
+    ids = (name for each in person.identities if each.lms == NBGRADER for name in each.lms_ids)
+    name = next(ids, person.student)
+    first, _, last = person.name.rpartition(" ") if person.name != name else ("", "", "")
+    email = next((each for each in person.ids if "@" in each), "")
+    return students.get(name) or Student(name, first, last, email)
+
+
+def _scores(grade: Grade | None) -> tuple[float | None, ...]:
+    if not grade:
+        return 0, 0, 0
+    if grade.earned is None:
+        return None, None, None
+    if grade.lateness.unknown and not grade.set_total:
+        return round(grade.earned, 4), None, None
+    return round(grade.earned, 4), round(grade.penalty, 4), grade.total
+
+
+def _utc(time: datetime | None) -> str:
+    return str(time.astimezone(UTC).replace(tzinfo=None)) if time else ""

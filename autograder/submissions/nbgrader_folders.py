@@ -1,0 +1,83 @@
+"""nbgrader's `submitted/<student>/<assignment>/` folders, each with its `timestamp.txt`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from autograder.layout import Folders
+from autograder.submissions.archives import Entry, Unusable
+from autograder.submissions.kinds import Kind
+from autograder.submissions.source import NBGRADER, FileAttribution, SubmissionSource
+
+_TIMESTAMP = "timestamp.txt"
+_MAX_TIMESTAMP = 100  # characters
+
+
+def sorted_out(
+    path: Path, entries: list[Entry], folders: Folders
+) -> tuple[list[FileAttribution], list[Entry]] | None:
+    """Say who sent which of the files at `path`, or return None if they are not laid out so.
+
+    Also returns the work that is in no assignment's folder.
+    """
+    patterns = _patterns(folders)
+    own: dict[str, list[Entry]] = defaultdict(list)
+    rest = []
+    for entry in entries:
+        places = (path / entry.path).as_posix(), str(entry.path)
+        if found := next(filter(None, map(re.Pattern.fullmatch, patterns, places)), None):
+            own[found["student"]].append(entry.named(found["file"]))
+        elif len(entry.path.parts) <= 2 and entry.kind is not Kind.OTHER:
+            rest.append(entry)
+    # With nothing for this assignment, other assignments' work must not be taken for it.
+    if not own and (rest or path.name != folders.submitted):
+        return None
+    students = [each for each in own if each not in folders.excluded]
+    claims = [claim for student in students for claim in _claims(student, own[student])]
+    return claims, [entry for entry in rest if entry.path.parts[0] not in own]
+
+
+def moment(text: str) -> datetime | None:
+    """Read a time such as "2027-03-05 23:59:00.5 America/Chicago". With no zone it is in UTC."""
+    from dateutil import parser, tz  # slow to import
+
+    written, _, name = text.strip().rpartition(" ")
+    zone = tz.gettz(name) if re.fullmatch(r"[A-Za-z][\w/+-]{2,}", name) else None
+    try:
+        time = parser.isoparse(
+            (written if zone else text.strip()).replace(" ", "T", 1).replace(" ", "")
+        )
+        return (time if time.tzinfo else time.replace(tzinfo=zone or UTC)).astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def _patterns(folders: Folders) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """For a file's whole path, and for its path in a copy of `submitted` under another name."""
+    whole = re.escape(folders.structure.replace("{", "<").replace("}", ">"))
+    whole = whole.replace("<student_id>", "(?P<student>[^/]+)")
+    whole = whole.replace("<assignment_id>", f"(?i:{re.escape(folders.assignment)})")
+    inside = whole.removeprefix("<nbgrader_step>/")
+    step, file = re.escape(folders.submitted), "/(?P<file>.+)"
+    return (
+        re.compile(".*/" + whole.replace("<nbgrader_step>", step) + file),
+        re.compile(inside.replace("<nbgrader_step>", step) + file),
+    )
+
+
+def _claims(student: str, entries: list[Entry]) -> Iterator[FileAttribution]:
+    stamp = next((entry for entry in entries if str(entry.path) == _TIMESTAMP), None)
+    source = SubmissionSource(
+        NBGRADER, (student,), time=_time_in(stamp), late=None if stamp else False
+    )
+    for entry in entries:
+        yield FileAttribution(student, source, None if entry is stamp else entry)
+
+
+def _time_in(stamp: Entry | None) -> datetime | None:
+    try:
+        return moment(stamp.read().decode("utf-8-sig")[:_MAX_TIMESTAMP]) if stamp else None
+    except (Unusable, UnicodeDecodeError):
+        return None
