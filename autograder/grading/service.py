@@ -1,5 +1,6 @@
 """Grades what is in the gradebook's queue. The command line, the app and Gradescope all use it."""
 
+import math
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -106,10 +107,10 @@ class GradingService:
             self.book.refresh(entry.event, senders)
         return result.status
 
-    def try_out(self, submission: int, purpose: Purpose) -> Result:
-        """Run a submission for its public checks or its figures. Nothing is stored."""
+    def try_out(self, submission: int, purpose: Purpose, spare_seconds: float = math.inf) -> Result:
+        """Run a submission, as for its public checks or its figures. Nothing is stored."""
         work = self.book.reader.submission(submission)
-        return self._backend.run(GradingRequest(work, purpose=purpose))
+        return self._backend.run(GradingRequest(work, purpose=purpose, spare_seconds=spare_seconds))
 
     def cache_key(self, stored: StoredSubmission, seconds: float | None, min_seconds: float) -> str:
         """Return the key that a result of a submission would have, if it were graded now."""

@@ -21,7 +21,7 @@ class Budget:
     peak_memory: int = 0
     test_seconds: dict[str, float] = field(default_factory=dict)
     min_seconds: float = 0
-    is_tight: bool = False  # whether time is limited to about what the solution needs
+    spare_seconds: float = math.inf  # no time limit is more than this over twice the solution's
 
     @classmethod
     @functools.cache
@@ -50,10 +50,8 @@ class Budget:
         return Quota(max(seconds or usual, self.min_seconds), memory or self.notebook.memory)
 
     def _seconds(self, needed: float) -> float:
-        if self.is_tight:
-            return 0.5 + 2 * needed
         usual = self.chosen.seconds or max(MIN_SECONDS, _rounded_up(TIME_FACTOR * needed, 5))
-        return max(usual, self.min_seconds)
+        return min(max(usual, self.min_seconds), self.spare_seconds + 2 * needed)
 
 
 def _rounded_up(value: float, step: int) -> int:

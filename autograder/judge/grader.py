@@ -91,6 +91,7 @@ class Grader:
         questions = self._suite.public if request.purpose == "check" else self._questions
         questions = {n: tests for n, tests in questions.items() if request.question in (None, n)}
         budget = self._runner.budget.with_time(request.seconds, request.min_seconds)
+        budget = replace(budget, spare_seconds=request.spare_seconds)
         runner = replace(self._runner, budget=budget, purpose=request.purpose)
         try:
             if request.purpose == "draw":
@@ -183,7 +184,7 @@ class Grader:
 
 def _screen(runner: TestRunner, request: GradingRequest, questions: Questions) -> Result:
     """Return a result that holds only the first failure that costs points, with no feedback."""
-    runner = replace(runner, budget=replace(runner.budget, is_tight=True))
+    runner = replace(runner, budget=replace(runner.budget, spare_seconds=0.5))
     with runner.start(request.submission, questions) as states:
         for test in (test for own in questions.values() for test in own if test.spec.points):
             has_passed = runner.attempt(test, states).passed

@@ -1,5 +1,6 @@
 """What the command asks of the judge."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -33,3 +34,4 @@ class GradingRequest:
     variant: int = 0  # each number gives the pytest tests another set of random inputs
     seconds: float | None = None  # in place of the assignment's time limit
     min_seconds: float = 0  # the least time that a cell or a test gets, whatever else is set
+    spare_seconds: float = math.inf  # shortens limits to this much over twice the solution's time
