@@ -43,4 +43,5 @@ def _make(assignment: Assignment, to: str, request: Request) -> Export:
     from autograder.gradescope.bundle import bundle
 
     request.check_fits("gradescope")
-    return Export("gradescope.zip", bundle(assignment))
+    archive = bundle(assignment, request.timeout)
+    return Export("gradescope.zip", archive.content, archive.advice)

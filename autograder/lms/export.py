@@ -27,12 +27,15 @@ class Request:
     out_of: float | None = None
     zero_missing: bool = False
     feedback: bool = False
+    timeout: int | None = None  # in minutes
 
     def check_fits(self, to: str) -> None:
         if to in SYSTEMS and not self.roster:
             raise UserError(f"Export the gradebook from {to.title()}, and give it as --roster.")
         if to not in SYSTEMS and (self.zero_missing or self.out_of or self.feedback):
             raise UserError("--zero-missing, --out-of and --feedback are for an LMS's format.")
+        if to != "gradescope" and self.timeout:
+            raise UserError("--timeout is for Gradescope.")
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,17 @@ import io
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
 import zipfile
+from importlib import metadata
 from pathlib import Path
 
+import psutil
 import pytest
+from packaging.utils import canonicalize_name
 
 import kit
 from autograder.course.assignment import Course
@@ -28,7 +32,7 @@ MASTER = kit.MASTER.replace(ANSWER, f"{ANSWER}\n\n{PUBLIC}").replace(
 
 def unpack(home, assignment):
     shutil.rmtree(home / "source", ignore_errors=True)
-    with zipfile.ZipFile(io.BytesIO(bundle(assignment))) as archive:
+    with zipfile.ZipFile(io.BytesIO(bundle(assignment).content)) as archive:
         for member in archive.infolist():
             os.chmod(archive.extract(member, home / "source"), member.external_attr >> 16)
     shutil.copy(home / "source/run_autograder", home)
@@ -51,11 +55,11 @@ def home(image, tmp_path):
     return image
 
 
-def submit(home, content, before=()):
+def submit(home, content, before=(), facts=None):
     shutil.rmtree(home / "submission", ignore_errors=True)
     kit.write(home / "submission/my work.ipynb", content)
-    kit.write(home / "submission_metadata.json", "{}")
-    subprocess.run([*before, home / "run_autograder"], cwd=home, check=False)
+    kit.write(home / "submission_metadata.json", json.dumps(facts or {}))
+    subprocess.run([*before, home / "run_autograder"], cwd=home, check=True)
     return json.loads((home / "results/results.json").read_text())
 
 
@@ -99,6 +103,80 @@ def test_there_are_results_even_when_grading_fails(home):
     report = submit(home, ipynb(DOUBLE, ANSWER))
     assert (report["score"], report["stdout_visibility"]) == (0, "hidden")
     assert report["output"].endswith("That is not your fault: tell your instructor.")
+
+
+def test_setup_installs_nothing_that_is_not_pinned(image):
+    (folder,) = image.glob("venv/lib/*/site-packages")
+    found = metadata.distributions(path=[str(folder)])
+    installed = {f"{canonicalize_name(each.name)}=={each.version}" for each in found}
+    assert installed == set((image / "source/requirements.txt").read_text().split())
+
+
+def test_points_are_kept_when_an_endless_loop_uses_up_the_time(home, tmp_path):
+    unpack(home, Course.find(kit.make_course(tmp_path, limits="{seconds: 100}")).assignment("hw"))
+    shutil.rmtree(home / "submission", ignore_errors=True)
+    kit.write(home / "submission/hw.ipynb", ipynb("def double(x):\n  while True: pass", ANSWER))
+    results = kit.write(home / "results/results.json", "")
+    with subprocess.Popen([home / "run_autograder"], cwd=home, stderr=subprocess.PIPE) as script:
+        try:
+            kit.eventually(lambda: "Your notebook ran" in results.read_text(), 200)
+        finally:
+            (timeout,) = psutil.Process(script.pid).children()
+            assert "570" in timeout.cmdline()
+            timeout.send_signal(signal.SIGALRM)  # which is how it learns that the time is up
+        assert b"The time for grading ran out." in script.communicate(timeout=60)[1]
+    report = json.loads(results.read_text())
+    assert (script.returncode, report["score"]) == (0, 1)
+    assert report["output"].startswith("Grading ran out of time")
+    look = report["tests"][-1]
+    assert (look["name"], look["visibility"]) == ("Needs a look", "after_published")
+    assert "still computing" in look["output"]
+
+
+def test_slow_work_gets_the_full_time_limit(home, tmp_path):
+    unpack(home, Course.find(kit.make_course(tmp_path, limits="{}")).assignment("hw"))
+    slow = "import time\ndef double(x):\n  while x == 3 and time.process_time() < 3: pass\n  return 2 * x"
+    report = submit(home, ipynb(slow, ANSWER))
+    assert (report["score"], report["output"], len(report["tests"])) == (3, "", 3)
+
+
+LATE = """\
+seed: 1
+timezone: America/Los_Angeles
+late: {percent_per_day: 10}
+assignments:
+  hw:
+    due: 2018-07-01 12:00
+    extensions: {zoe: 2018-07-03 15:00}
+"""
+DUE = {"due_date": "2018-07-01T12:00:00.000000-07:00", "late_due_date": "2018-07-09T12:00:00-07:00"}
+ANA = {"email": "ana@example.edu", "id": 1, "name": "Ana", "sid": None}
+ZOE = {"email": "zoe@example.edu", "id": 2, "name": "Zoe O", "sid": 42}
+EXTENDED = {"assignment": {"due_date": "2018-07-02T23:00:00.000000-07:00"}}
+
+
+@pytest.mark.parametrize(
+    ("settings", "users", "score", "output"),
+    [
+        ("", [], 2.1, "This came 3 days late, which costs 30% of the maximum."),
+        ("", [ANA | EXTENDED], 2.7, "This came 1 day late, which costs 10% of the maximum."),
+        ("", [ANA, ZOE], 3, ""),
+        ("slip_days: 1", [ANA], 3, "This came 3 days late."),
+    ],
+    ids=["late", "extended_there", "group_extended_here", "slip_days"],
+)
+def test_lateness_goes_by_gradescopes_clock(home, settings, users, score, output):
+    kit.write(home / "source/course/grading.yml", LATE + settings)
+    sent = {"created_at": "2018-07-03T14:22:32.365935-07:00", "assignment": DUE, "users": users}
+    report = submit(home, ipynb(DOUBLE, ANSWER), facts=sent)
+    assert (report["score"], report["output"]) == (score, output)
+
+
+def test_export_says_what_to_set_on_gradescope(tmp_path):
+    course = kit.make_course(tmp_path, limits="{memory_mb: 4096}")
+    ended = kit.autograder("export", "hw", "--to", "gradescope", "--timeout", 20, cwd=course)
+    assert "at least 5 GB of memory and a timeout of at least 20 minutes" in ended.stdout
+    assert zipfile.Path(course / "results/hw/gradescope.zip", "seconds").read_text() == "1170"
 
 
 @pytest.mark.parametrize(

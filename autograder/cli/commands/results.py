@@ -42,13 +42,17 @@ def export(
     feedback: Annotated[
         bool, typer.Option("--feedback", help="Also write the zip of feedback that the LMS takes.")
     ] = False,
+    timeout: Annotated[
+        int | None,
+        typer.Option(metavar="MINUTES", min=1, max=40, help="As set on Gradescope. Default: 10."),
+    ] = None,
 ) -> None:
     """Write grades for an LMS, or the whole breakdown."""
     from autograder.cli.export import write_export
     from autograder.course.locate import locate
     from autograder.lms.export import Request
 
-    request = Request(getpass.getuser(), roster, column, out_of, zero_missing, feedback)
+    request = Request(getpass.getuser(), roster, column, out_of, zero_missing, feedback, timeout)
     write_export(locate(assignment), to, request, out)
 
 
