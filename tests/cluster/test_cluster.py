@@ -1,95 +1,36 @@
-"""Real schedulers and workers on loopback, each started in a folder of its own."""
+"""Grading on real schedulers and workers, on loopback."""
 
-import contextlib
-import json
 import os
 import shutil
 import socket
 import subprocess
 import sys
-import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import psutil
 import pytest
+from distributed import Client
 
 import kit
 from autograder.course.assignment import Course
 from autograder.course.locate import locate
 from autograder.errors import GraderError
-from autograder.grading.cluster.client import Cluster
-from autograder.grading.local import Job
-from autograder.judge.job import GradingRequest
-from autograder.notebook import parse
-from autograder.submissions.selection import Submission
+from cluster_kit import (
+    GATE,
+    PATIENT,
+    break_machine,
+    dask_settings,
+    grade_on,
+    grading_on,
+    joined,
+    machines_in,
+    notebook_at,
+    open_gates,
+    panel,
+    request,
+)
 from kit import ANSWER, DOUBLE, ipynb, stored
 
 pytestmark = pytest.mark.xdist_group("cluster")
-
-DASK = [sys.executable, "-m", "dask"]
-LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-PATIENT = "{seconds: 100}"
-# It waits for the test, which finds it by this file in its scratch folder.
-GATE = """
-import os, time
-with open("draft", "w") as file: file.write(str(os.getpid()))
-os.rename("draft", "waiting")
-while os.path.exists("waiting"): time.sleep(0.02)
-"""
-
-
-class Worker:
-    def __init__(self, process, home):
-        self.process, self.home = process, home
-
-    @property
-    def files(self):
-        return [Path(top, name) for top, _, names in os.walk(self.home) for name in names]
-
-    @property
-    def waiting(self):
-        return [path for path in self.files if path.name == "waiting"]
-
-    @property
-    def is_clear(self):
-        return not any("autograder-" in str(path.relative_to(self.home)) for path in self.files)
-
-    @property
-    def address(self):
-        return (self.home / "log").read_text().partition("Start worker at:")[2].split()[0]
-
-
-class Machines:
-    def __init__(self, folder, stack, settings):
-        self._folder, self._stack, self._settings = folder, stack, settings
-        file = folder / "scheduler.json"
-        protocol = "tls" if settings else "tcp"
-        options = "--port", "0", "--protocol", protocol, "--scheduler-file", file
-        self.scheduler = self._start("scheduler", [*DASK, "scheduler", *LOOPBACK, *options], {})
-        kit.eventually(lambda: file.exists() and file.read_text().endswith("}"))
-        self.address = json.loads(file.read_text())["address"]
-
-    def worker(self, name, threads=1, before=(), **environment):
-        options = "--no-nanny", "--nthreads", str(threads)
-        command = [*before, *DASK, "worker", self.address, *LOOPBACK, *options]
-        return Worker(self._start(name, command, environment), self._folder / name)
-
-    def _start(self, name, command, environment):
-        (home := self._folder / name).mkdir()
-        environment = os.environ | self._settings | {"TMPDIR": str(home)} | environment
-        with (home / "log").open("w") as log:
-            process = subprocess.Popen(command, cwd=home, env=environment, stderr=log)
-        self._stack.enter_context(process)
-        self._stack.callback(process.kill)
-        return process
-
-
-@contextlib.contextmanager
-def machines_in(folder, settings=None):
-    folder.mkdir(exist_ok=True)
-    with contextlib.ExitStack() as stack:
-        yield Machines(folder, stack, settings or {})
 
 
 @pytest.fixture
@@ -105,70 +46,10 @@ def shared(tmp_path_factory):
         yield machines.address, joined(machines.worker("only", threads=2))
 
 
-@pytest.fixture
-def course(tmp_path):
-    course = kit.make_course(tmp_path / "course", limits=PATIENT)
-    kit.write(course / "class/ana.ipynb", ipynb(DOUBLE, ANSWER))
-    return course
-
-
-def joined(worker):
-    kit.eventually(lambda: "Registered to" in (worker.home / "log").read_text())
-    return worker
-
-
-def arguments(address):
-    return "grade", "hw", "class", "--scheduler", address
-
-
-def dask_settings(**settings):
-    return {f"DASK_DISTRIBUTED__{name.upper()}": str(value) for name, value in settings.items()}
-
-
-def grade_on(address, course, **settings):
-    return kit.autograder(
-        *arguments(address), cwd=course, env=os.environ | dask_settings(**settings)
-    )
-
-
-@contextlib.contextmanager
-def grading_on(address, course, **settings):
-    environment = os.environ | dask_settings(**settings)
-    with kit.start(*arguments(address), cwd=course, env=environment) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def request(*cells):
-    return GradingRequest(Submission(parse("hw.ipynb", ipynb(*cells)), {}))
-
-
-@contextlib.contextmanager
-def panel(address, assignment):
-    cluster = Cluster(Job(assignment), address)
-    with ThreadPoolExecutor() as pool, contextlib.closing(cluster):
-        yield cluster, pool
-
-
-def open_gates(workers, until):
-    def is_over():
-        for path in (path for worker in workers for path in worker.waiting):
-            path.unlink(missing_ok=True)
-        return until()
-
-    kit.eventually(is_over)
-
-
-def notebook_at(gate):
-    return psutil.Process(int(gate.read_text()))
-
-
-def break_machine(gate):
-    notebook = notebook_at(gate)
-    notebook.parent().kill()  # the warm parent
-    notebook.kill()
+def our_plugins(address):
+    with Client(address, set_as_default=False) as client:
+        names = client.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.plugins))
+    return [name for name in names if name.startswith("autograder")]
 
 
 def test_a_worker_killed_midway_changes_no_grade(machines, course, tmp_path):
@@ -294,7 +175,7 @@ def test_neither_a_worker_nor_a_lost_scheduler_is_waited_for_without_end(machine
     assert "has had no worker to grade on for 0.5 seconds" in ended.stderr
 
     kit.write(course / "class/ana.ipynb", ipynb(GATE, DOUBLE, ANSWER))
-    hasty = {"comm__timeouts__connect": "2s", "scheduler__locks__lease_timeout": "2s"}
+    hasty = {"comm__timeouts__connect": "2s"}
     with grading_on(machines.address, course, **hasty) as command:
         assert command.stderr.readline().startswith("Waiting up to 600 seconds for a worker")
         worker = machines.worker("late")
@@ -308,15 +189,16 @@ def test_neither_a_worker_nor_a_lost_scheduler_is_waited_for_without_end(machine
 def test_the_assignment_is_private_and_goes_when_the_command_is_killed(shared, course):
     address, worker = shared
     kit.write(course / "class/ana.ipynb", ipynb(GATE))
-    with grading_on(address, course, scheduler__locks__lease_timeout="2s") as command:
+    with grading_on(address, course) as command:
         kit.eventually(lambda: worker.waiting)
         (tests,) = (path for path in worker.files if path.name == "test_hw.py")
         (workspace,) = (folder for folder in tests.parents if folder.name.startswith("autograder-"))
         assert workspace.stat().st_mode & 0o777 == 0o700
-        time.sleep(2)  # past the lease, which is renewed
-        assert tests.exists()
+        (plugin,) = our_plugins(address)
+        assert plugin.startswith("autograder-")
         command.kill()
     kit.eventually(lambda: worker.is_clear and not workspace.exists())
+    kit.eventually(lambda: not our_plugins(address))
     assert "secret" not in (worker.home / "log").read_text()
 
 
@@ -356,6 +238,41 @@ def test_a_notebook_that_is_lost_every_time_has_no_score(shared, course):
         assert result.result(timeout=60).score() is None
         assert "lost each of the 4 times" in result.result().reason
         assert kit.scores(cluster.run(request(DOUBLE, ANSWER))) == kit.FULL
+    assert "Compute Failed" in (log := (worker.home / "log").read_text())
+    assert "waiting" not in log  # a word of the notebook
+
+
+def test_a_notebook_that_takes_its_worker_down_costs_nobody_else(course, tmp_path):
+    settings = dask_settings(scheduler__allowed_failures=0)
+    with (
+        machines_in(tmp_path / "machines", settings) as machines,
+        panel(machines.address, Course.find(course).assignment("hw")) as (cluster, pool),
+        Client(machines.address, set_as_default=False) as observer,
+    ):
+        doomed = machines.worker("doomed")
+        poison = pool.submit(cluster.run, request(GATE))
+        kit.eventually(lambda: doomed.waiting)
+        behind = pool.submit(cluster.run, request(DOUBLE, ANSWER))
+        kit.eventually(lambda: len(observer.processing()[doomed.address]) == 2)
+        assert all(key.startswith("grade-") for key in observer.processing()[doomed.address])
+        kit.eventually(
+            lambda: observer.run_on_scheduler(
+                lambda dask_scheduler: any(w.executing for w in dask_scheduler.workers.values())
+            )
+        )
+        doomed.process.kill()
+        machines.worker("next")
+        assert poison.result(timeout=60).score() is None
+        assert "A worker was lost" in poison.result().reason
+        assert kit.scores(behind.result(timeout=60)) == kit.FULL
+
+
+def test_a_scheduler_without_this_grader_is_named(course, tmp_path):
+    kit.write(tmp_path / "bare/autograder/__init__.py", "")
+    with machines_in(tmp_path / "machines", {"PYTHONPATH": str(tmp_path / "bare")}) as machines:
+        ended = grade_on(machines.address, course)
+    assert ended.returncode == 1
+    assert ended.stderr.startswith(f"The scheduler at {machines.address} cannot run the grader")
 
 
 def test_a_worker_that_skips_a_test_is_refused(machines, course):
@@ -367,6 +284,7 @@ def test_a_worker_that_skips_a_test_is_refused(machines, course):
         kit.eventually(lambda: first.waiting)
         odd = machines.worker("odd", ODD="1")
         refusal = next(line for line in command.stderr if line.startswith("Refused"))
+        assert odd.is_clear
     assert f"{odd.address}: It differs from the first worker over test_hw.py::test_small" in refusal
 
 

@@ -1,9 +1,9 @@
-"""Grading on a Dask cluster.
+"""Grading on a Dask cluster. Each notebook is a Dask task, which Dask queues, moves and retries.
 
-    client -> dispatch -> worker_client  ==  Dask's scheduler  ==  worker -> workspace -> judge
-    (the command's process)                  (passes calls on)     (on each machine)
+    the command's process        Dask's scheduler         each Dask worker
+    client -> session      ==    scheduler.Admission  ==  worker.GraderPlugin -> workspace -> judge
 
-Work travels as calls to a named worker (`Client.run`), not as Dask's tasks. A task may be moved to
-a worker that was refused or lacks the assignment, waits for ever if it is tied to one that dies,
-stays in the scheduler's memory, and has its result spilled to disk. A call fails with its worker.
+`Admission` checks each worker, installs the plugin that holds the assignment and its warm parent,
+and only then gives the worker the Dask resource that the tasks need. The resource and both plugins
+share one name, which is new for each command.
 """

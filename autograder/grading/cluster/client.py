@@ -1,7 +1,8 @@
-"""The Dask back end: passes requests from any thread to the dispatcher's event loop."""
+"""The Dask back end: passes requests from any thread to the session's event loop."""
 
 import asyncio
 import threading
+from collections.abc import Callable, Coroutine
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -11,7 +12,7 @@ from autograder.judge.job import GradingRequest
 from autograder.results import PointScheme, Result
 
 if TYPE_CHECKING:
-    from autograder.grading.cluster.dispatch import Dispatcher
+    from autograder.grading.cluster.session import Session
 
 T = TypeVar("T")
 
@@ -26,7 +27,7 @@ class Cluster:
     def __init__(self, job: Job, address: str, concurrency: int | None = None) -> None:
         self.concurrency = concurrency or _DEFAULT_CONCURRENCY
         self._job, self._address = job, address
-        self._dispatcher: Dispatcher | None = None
+        self._session: Session | None = None
         self._thread = ThreadPoolExecutor(1)
         self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
         self._lock = threading.Lock()
@@ -35,40 +36,38 @@ class Cluster:
     def close(self) -> None:
         """Stop all grading, remove the assignment from the workers and disconnect."""
         with self._lock:
-            if self._dispatcher and not self._closed:
+            if self._session and not self._closed:
                 self._runner.get_loop().call_soon_threadsafe(self._task.cancel)
                 self._thread.submit(self._runner.close)
             self._closed = True
         self._thread.shutdown()
 
     def scheme(self) -> PointScheme:
-        with self._lock:
-            scheme = self._started().scheme
-        return self._wait(scheme)
+        return self._ask(lambda session: session.scheme())
 
     def run(self, request: GradingRequest) -> Result:
-        result: Future[Result] = Future()
+        return self._ask(lambda session: session.grade(request))
+
+    def _ask(self, question: Callable[["Session"], Coroutine[None, None, T]]) -> T:
+        """Wait for the answer, or raise what ended the session."""
         with self._lock:
-            submit = self._started().submit
-            self._runner.get_loop().call_soon_threadsafe(submit, request, result)
-        return self._wait(result)
-
-    def _started(self) -> "Dispatcher":
-        if self._closed:
-            raise GraderError(_STOPPED)
-        if not self._dispatcher:
-            from autograder.grading.cluster.dispatch import Dispatcher  # Dask is slow to import
-
-            dispatcher, loop = Dispatcher(self._job, self._address), self._runner.get_loop()
-            self._task = loop.create_task(dispatcher.run())
-            self._ended = self._thread.submit(loop.run_until_complete, self._task)
-            self._dispatcher = dispatcher
-        return self._dispatcher
-
-    def _wait(self, answer: Future[T]) -> T:
+            session = self._started()
+            answer = asyncio.run_coroutine_threadsafe(question(session), self._runner.get_loop())
         either: list[Future[Any]] = [answer, self._ended]
         wait(either, return_when=FIRST_COMPLETED)
-        if answer.done():
+        if answer.done() and not answer.cancelled() and not self._closed:
             return answer.result()
         error = self._ended.exception()
         raise error if isinstance(error, Exception) else GraderError(_STOPPED)
+
+    def _started(self) -> "Session":
+        if self._closed:
+            raise GraderError(_STOPPED)
+        if not self._session:
+            from autograder.grading.cluster.session import Session  # Dask is slow to import
+
+            session, loop = Session(self._job, self._address), self._runner.get_loop()
+            self._task = loop.create_task(session.run())
+            self._ended = self._thread.submit(loop.run_until_complete, self._task)
+            self._session = session
+        return self._session

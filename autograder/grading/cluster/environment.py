@@ -10,6 +10,8 @@ from autograder.submissions.selection import digest
 
 Environment = dict[str, str]  # versions, by name
 
+REMEDY = "Install the same Python, packages and grader there, and restart it."
+
 _PACKAGE = Path(__file__).parents[2]
 _INSTALLERS = "pip", "setuptools", "wheel"  # which `pip freeze` does not carry over
 _MAX_LISTED = 8
@@ -24,12 +26,16 @@ def _source() -> str:
 _IMPORTED = _source()  # a worker outlives an upgrade, with the old code in its memory
 
 
-def describe() -> Environment:
-    """List the versions of Python, the grader and every package, as a student may import any."""
-    found = {
+def describe_grader() -> Environment:
+    return {
         "Python": platform.python_version(),
         "the grader's source": _IMPORTED if _source() == _IMPORTED else "changed since it started",
     }
+
+
+def describe() -> Environment:
+    """List the versions of Python, the grader and every package, as a student may import any."""
+    found = describe_grader()
     for package in metadata.distributions():
         if package.name and (name := canonicalize_name(package.name)) not in _INSTALLERS:
             found.setdefault(name, package.version)

@@ -1,29 +1,70 @@
-"""The calls that a Dask worker answers.
-
-`key` names a workspace, which is removed unless the command keeps renewing its lease.
-"""
+"""What runs on a Dask worker: the plugin, the scheduler's calls that set it up, and the tasks."""
 
 import asyncio
+import pickle
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
 import dask.config
-from distributed import Worker
+from distributed import Reschedule, Worker, WorkerPlugin, get_worker
 
 from autograder.errors import GraderError, UserError
 from autograder.grading.cluster import environment
 from autograder.grading.cluster.workspace import WorkerWorkspace
-from autograder.grading.local import Job
-from autograder.judge.job import GradingRequest
+from autograder.judge.job import GradingRequest, Job
 from autograder.results import PointScheme, Result
 
-_workspaces: dict[str, WorkerWorkspace] = {}
-_leases: dict[str, asyncio.TimerHandle] = {}
+
+class GraderPlugin(WorkerPlugin):
+    """Holds one command's assignment, with its judge and warm parent, on one worker."""
+
+    def __init__(self, name: str, job: Job, files: dict[Path, bytes]) -> None:
+        self.name, self._job, self._files = name, job, files
+        self.is_ready = False
+
+    def setup(self, worker: Worker) -> None:
+        self._worker, files, self._files = worker, self._files, {}
+        scratch = Path(worker.local_directory)
+        self.workspace = WorkerWorkspace(self._job, files, scratch, _secrets(worker))
+        # Not `set_resources`, which would tell the scheduler before the worker has been admitted.
+        for resources in (worker.state.total_resources, worker.state.available_resources):
+            resources.setdefault(self.name, worker.state.nthreads)
+
+    async def teardown(self, worker: Worker) -> None:
+        self.is_ready = False
+        await asyncio.to_thread(self.workspace.close)
+
+    async def start_judge(self) -> PointScheme:
+        scheme = await asyncio.to_thread(self.workspace.scheme)
+        self.is_ready = True
+        return scheme
+
+    def grade(self, request: GradingRequest) -> Result:
+        """If the judge has broken, tell the scheduler, and raise so that Dask tries again."""
+        try:
+            return self.workspace.grade(request)
+        except Exception as error:
+            if self.is_ready:
+                self.is_ready = False
+                self._worker.log_event(self.name, (self._worker.contact_address, str(error)))
+            raise GraderError(str(error)) from None
 
 
-async def answer(call: Callable[..., Awaitable[Any]], *arguments: Any, dask_worker: Worker) -> Any:
-    """Run `call`, and return any error, because Dask logs the arguments of a call that raises."""
+def grade(name: str, request: GradingRequest) -> Result:
+    """The task that grades one notebook."""
+    return _ready_plugin(name).grade(request)
+
+
+def point_scheme(name: str) -> PointScheme:
+    """The task that asks what the tests are worth."""
+    return _ready_plugin(name).workspace.scheme()
+
+
+async def answer(
+    call: Callable[..., Awaitable[object]], *arguments: Any, dask_worker: Worker
+) -> object:
+    """Run one of the calls below, and return any error: Dask logs the arguments if it raises."""
     try:
         return await call(dask_worker, *arguments)
     except UserError as error:
@@ -36,47 +77,27 @@ async def describe(worker: Worker) -> environment.Environment:
     return await asyncio.to_thread(environment.describe)
 
 
-async def receive(
-    worker: Worker, key: str, job: Job, files: dict[Path, bytes], lease: float
-) -> None:
-    scratch = Path(worker.local_directory)
-    _workspaces[key] = await asyncio.to_thread(
-        WorkerWorkspace, job, files, scratch, _secrets(worker)
-    )
-    await renew(worker, key, lease)
+async def install(worker: Worker, pickled_plugin: bytes) -> None:
+    """This replaces an earlier plugin of the same command."""
+    await worker.plugin_add(plugin=pickle.loads(pickled_plugin), catch_errors=False)
 
 
-async def renew(worker: Worker, key: str, lease: float) -> None:
-    _workspace(key)
-    if key in _leases:
-        _leases[key].cancel()
-    _leases[key] = asyncio.get_running_loop().call_later(lease, _clear, key)
+async def start_judge(worker: Worker, name: str) -> PointScheme:
+    plugin = worker.plugins[name]
+    assert isinstance(plugin, GraderPlugin)
+    return await plugin.start_judge()
 
 
-async def scheme(worker: Worker, key: str) -> PointScheme:
-    return await asyncio.to_thread(_workspace(key).scheme)
+async def uninstall(worker: Worker, name: str) -> None:
+    await worker.plugin_remove(name=name)
 
 
-async def grade(worker: Worker, key: str, request: GradingRequest) -> Result:
-    """Grade in the worker's own thread pool, so that two runs at once share its cores."""
-    loop = asyncio.get_running_loop()
-    return await loop.run_in_executor(worker.executor, _workspace(key).grade, request)
-
-
-async def leave(worker: Worker, key: str) -> None:
-    if key in _workspaces:
-        await _clear(key)
-
-
-def _clear(key: str) -> Awaitable[None]:
-    _leases.pop(key).cancel()
-    return asyncio.get_running_loop().run_in_executor(None, _workspaces.pop(key).close)
-
-
-def _workspace(key: str) -> WorkerWorkspace:
-    if key not in _workspaces:
-        raise GraderError("It no longer has the assignment.")
-    return _workspaces[key]
+def _ready_plugin(name: str) -> GraderPlugin:
+    """Hand the task back to the scheduler if the judge broke while it waited here."""
+    plugin = get_worker().plugins.get(name)
+    if not (isinstance(plugin, GraderPlugin) and plugin.is_ready):
+        raise Reschedule
+    return plugin
 
 
 def _secrets(worker: Worker) -> list[Path]:
