@@ -13,6 +13,9 @@ def assignment_files(assignment: Assignment) -> dict[Path, bytes]:
     settings = [assignment.root / FILENAME] if assignment.is_in_course else []
     files = {path: path.read_bytes() for path in (*assignment.sources, *settings)}
     if source.suffix.lower() != ".zip":  # a zip holds its own data
+        named = map(assignment.master.config.get, ("requirements", "environment"))
+        lists = (source.parent / name for name in named if isinstance(name, str))
+        files |= {path: path.read_bytes() for path in lists if path.is_file()}
         support = assignment.data | assignment.solution_files  # as they are on disk
         files |= {source.parent / name: content for name, content in support.items()}
     return {Path(os.path.normpath(path)): content for path, content in files.items()}

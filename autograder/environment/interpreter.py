@@ -43,6 +43,12 @@ class Interpreter:
     def release(self) -> str:
         return ".".join(map(str, self.version))
 
+    @property
+    def marker_versions(self) -> dict[str, str]:
+        """Its version, as the markers of requirements ask for it."""
+        minor = "{}.{}".format(*self.version)
+        return {"python_version": minor, "python_full_version": self.release}
+
     def fingerprint(self) -> tuple[object, ...]:
         """A value that changes with Python or any package. It is quick, as it opens no file."""
         folders = filter(os.path.isdir, self.path)
@@ -64,11 +70,8 @@ class Interpreter:
 
     def applies(self, requirement: Requirement) -> bool:
         """Whether its marker, if it has one, holds for this Python."""
-        versions = {
-            "python_version": "{}.{}".format(*self.version),
-            "python_full_version": self.release,
-        }
-        return not requirement.marker or requirement.marker.evaluate(versions | {"extra": ""})
+        facts = self.marker_versions | {"extra": ""}
+        return not requirement.marker or requirement.marker.evaluate(facts)
 
     def not_installed(self, spec: EnvironmentSpec) -> list[str]:
         wanted = filter(self.applies, spec.packages)
