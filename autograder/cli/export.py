@@ -8,6 +8,7 @@ from autograder.course.config import suggest
 from autograder.errors import UserError
 from autograder.files import write_whole
 from autograder.gradebook.book import open_book
+from autograder.gradebook.store import FILENAME
 from autograder.lms import summary
 from autograder.lms.export import FORMATS, Export, Request, export
 
@@ -43,5 +44,8 @@ def _make(assignment: Assignment, to: str, request: Request) -> Export:
     from autograder.gradescope.bundle import bundle
 
     request.check_fits("gradescope")
+    if (assignment.root / FILENAME).exists():  # which knows the Python that it was last graded in
+        with open_book(assignment) as book:
+            assignment = assignment.with_python(book.assignment.python)
     archive = bundle(assignment, request.timeout)
     return Export("gradescope.zip", archive.content, archive.advice)

@@ -4,7 +4,6 @@ import io
 import json
 import math
 import os
-import platform
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,6 +15,10 @@ from packaging.requirements import Requirement
 from autograder.course import requirements
 from autograder.course.assignment import Assignment
 from autograder.course.assignment_files import assignment_files
+from autograder.course.environment import environment_spec
+from autograder.course.master import Master
+from autograder.environment.interpreter import OLDEST_LIBRARIES, Interpreter, interpreter
+from autograder.environment.pins import broken_pins
 from autograder.files import files_under
 from autograder.gradescope import pins
 from autograder.gradescope.results import without_score
@@ -38,15 +41,19 @@ class Bundle:
 
 def bundle(assignment: Assignment, minutes: int | None = None) -> Bundle:
     """`minutes` is the timeout that is set on Gradescope."""
-    minutes, pinned = minutes or _DEFAULT_MINUTES, pins.pin(_requirements(assignment))
-    engine = _HERE.parent
+    minutes, engine = minutes or _DEFAULT_MINUTES, _HERE.parent
     files = {name: (_HERE / name).read_bytes() for name in _SCRIPTS}
     for path in files_under(engine, skip={"bundled"}):
         files[f"engine/{path.relative_to(engine.parent)}"] = path.read_bytes()
+    files[f"engine/{DISTRIBUTION.replace('-', '_')}.dist-info/METADATA"] = _metadata()
     files |= {f"course/{name}": content for name, content in _course(assignment).items()}
-    files["requirements.txt"] = pinned.file
-    # No older than this one, even in the last number, which a pinned package may depend on.
-    files["python-version"] = f"~={platform.python_version()}".encode()
+    loose = []
+    for prefix, python, wanted in _environments(assignment):
+        pinned = pins.pin(python, wanted)
+        loose += pinned.loose
+        files[f"{prefix}requirements.txt"] = pinned.file
+        # No older than this one, even in the last number, which a pinned package may depend on.
+        files[f"{prefix}python-version"] = f"~={python.release}".encode()
     files["seconds"] = str(60 * minutes - _MARGIN_SECONDS).encode()
     files["failed.json"] = json.dumps(without_score(_FAILED, is_ours=True)).encode()
 
@@ -55,7 +62,7 @@ def bundle(assignment: Assignment, minutes: int | None = None) -> Bundle:
             member = zipfile.ZipInfo(name)
             member.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
             archive.writestr(member, data, zipfile.ZIP_DEFLATED)
-    return Bundle(content.getvalue(), tuple(_advice(assignment, minutes, pinned.loose)))
+    return Bundle(content.getvalue(), tuple(_advice(assignment, minutes, loose)))
 
 
 def _course(assignment: Assignment) -> dict[str, bytes]:
@@ -74,14 +81,33 @@ def _course(assignment: Assignment) -> dict[str, bytes]:
     } | {"argument": os.fsencode(argument)}
 
 
-def _requirements(assignment: Assignment) -> list[Requirement]:
-    """What the engine, the assignment's requirements and the solution's imports ask for."""
-    wanted = list(pins.dependencies(metadata.distribution(DISTRIBUTION)))
-    wanted += requirements.requirements(assignment.master)
-    providers = metadata.packages_distributions()
-    for library in assignment.master.libraries:
-        wanted += map(Requirement, providers.get(library.partition(".")[0], ()))
-    return [each for each in wanted if each.name != DISTRIBUTION]
+def _metadata() -> bytes:
+    """What the engine needs, from which it finds what a course's own environment lacks."""
+    return (metadata.distribution(DISTRIBUTION).read_text("METADATA") or "").encode()
+
+
+def _environments(assignment: Assignment) -> Iterator[tuple[str, Interpreter, list[Requirement]]]:
+    """Yield each that setup.sh builds: the prefix of its files, its model here, and its needs."""
+    master, own = assignment.master, interpreter(None)
+    engine = list(pins.dependencies(own, metadata.distribution(DISTRIBUTION)))
+    if not assignment.python:
+        yield "", own, [*engine, *requirements.requirements(master), *_imported(own, master)]
+        return
+    yield "", own, engine
+    course = interpreter(assignment.python)
+    listed = *environment_spec(assignment.root, master).packages, *OLDEST_LIBRARIES
+    installed = [each for each in listed if course.version_of(each.name)]
+    yield "course-", course, [*installed, *_imported(course, master)]
+
+
+def _imported(python: Interpreter, master: Master) -> Iterator[Requirement]:
+    """The installed packages that the solution imports."""
+    libraries = {name.partition(".")[0] for name in master.libraries}
+    for package in metadata.distributions(path=list(python.path)):
+        modules = {file.parts[0].partition(".")[0] for file in package.files or ()}
+        modules.update((package.read_text("top_level.txt") or "").split())
+        if modules & libraries and package.name != DISTRIBUTION:
+            yield Requirement(package.name)
 
 
 def _advice(assignment: Assignment, minutes: int, loose: list[str]) -> Iterator[str]:
@@ -92,6 +118,11 @@ def _advice(assignment: Assignment, minutes: int, loose: list[str]) -> Iterator[
     )
     if loose:
         yield f"Not installed here, so Gradescope will pick their versions: {', '.join(loose)}"
+    if broken := broken_pins(assignment):
+        yield (
+            f"Gradescope will have the versions installed here, not {', '.join(broken)}. To "
+            "change that, run `autograder env` on the assignment, and export again."
+        )
     if assignment.settings.slip_days:
         yield (
             "Slip days cannot be counted on Gradescope, so its scores will have no late penalty. "

@@ -9,6 +9,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from autograder.environment.interpreter import Interpreter
 from autograder.errors import UserError
 
 _GRADESCOPE = {
@@ -30,31 +31,34 @@ class Pins:
         return "".join(f"{line}\n" for line in (*self.exact, *self.loose)).encode()
 
 
-def pin(wanted: Iterable[Requirement]) -> Pins:
+def pin(python: Interpreter, wanted: Iterable[Requirement]) -> Pins:
+    """Pin to the versions that `python` has."""
     exact, loose = set(), set()
     seen: set[tuple[str, str]] = set()  # each package, with each of its extras
     waiting = list(wanted)
     while waiting:
         requirement = waiting.pop()
         name = canonicalize_name(requirement.name)
-        try:
-            package = metadata.distribution(name)
-        except metadata.PackageNotFoundError:
+        package = next(iter(metadata.distributions(name=name, path=list(python.path))), None)
+        if not package:
             loose.add(str(requirement))
             continue
         exact.add(_exactly(name, package))
         for extra in ("", *requirement.extras):
             if (name, extra) not in seen:
                 seen.add((name, extra))
-                waiting += dependencies(package, extra)
+                waiting += dependencies(python, package, extra)
     return Pins(sorted(exact), sorted(loose))
 
 
-def dependencies(package: metadata.Distribution, extra: str = "") -> Iterator[Requirement]:
+def dependencies(
+    python: Interpreter, package: metadata.Distribution, extra: str = ""
+) -> Iterator[Requirement]:
     """What a package needs directly on Gradescope's machines."""
+    facts = _GRADESCOPE | python.marker_versions | {"extra": extra}
     for requirement in map(Requirement, package.requires or ()):
         marker, requirement.marker = requirement.marker, None
-        if not marker or marker.evaluate(_GRADESCOPE | {"extra": extra}):
+        if not marker or marker.evaluate(facts):
             yield requirement
 
 

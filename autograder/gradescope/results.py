@@ -43,7 +43,8 @@ def with_score(
     ]
     if result.status is Status.REVIEW:
         problems = dict.fromkeys(map(text.problem, result.problems_to_review))
-        output = "\n\n".join([_FOR_STAFF, *problems])
+        pins = result.other_versions and f"The assignment pins {result.other_versions}."
+        output = "\n\n".join(filter(None, [_FOR_STAFF, *problems, pins]))
         entries.append({"name": "Needs a look", "status": "failed", "output": output})
     visibility = _visibility(assignment, scheme)
     tests = [_public_tests(public), *(each | {"visibility": visibility} for each in entries)]

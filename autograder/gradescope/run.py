@@ -24,6 +24,7 @@ from autograder.gradebook.grade import Grade
 from autograder.gradebook.store import FILENAME, Gradebook
 from autograder.gradescope import results
 from autograder.gradescope.metadata import submission_source
+from autograder.gradescope.prepare import course_python
 from autograder.grading import intake
 from autograder.grading.local import LocalBackend
 from autograder.grading.service import GradingService
@@ -53,6 +54,7 @@ def _service(home: Path) -> Iterator[GradingService]:
     """Gradescope keeps the grades, so the gradebook lasts for this one submission."""
     with contextlib.chdir(home / "source" / "course"):
         assignment = locate(Path("argument").read_text(encoding="utf-8"))
+    assignment = replace(assignment, python=course_python(home))
     with (
         tempfile.TemporaryDirectory() as folder,
         closing(Gradebook(Path(folder, FILENAME))) as gradebook,

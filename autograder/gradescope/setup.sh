@@ -16,13 +16,22 @@ PATH="$tools/bin:$PATH"
 
 # uv downloads a Python that the image lacks, to where the user who runs notebooks can read it.
 export UV_PYTHON_INSTALL_DIR=/opt/python
-if ! uv venv --quiet --clear --python "$(cat python-version)" ../venv; then
-    echo "Python $(cat python-version) is not in this image, and uv could not download it." \
-        "Build again, or choose a base image that has it." >&2
-    exit 1
-fi
-uv pip install --quiet --compile-bytecode --python ../venv --requirement requirements.txt
+export UV_COMPILE_BYTECODE="${UV_COMPILE_BYTECODE:-1}"
 
-# Each submission starts from this image, so whatever is cached now is saved every time.
-../venv/bin/python -m compileall -q engine
-../venv/bin/python -c 'import matplotlib.pyplot'  # builds its font cache
+build() {  # an environment, from the files whose names begin with $1
+    version=$(cat "$1python-version")
+    if ! uv venv --quiet --allow-existing --python "$version" "../$1venv"; then
+        echo "Python $version is not in this image, and uv could not download it." \
+            "Build again, or choose a base image that has it." >&2
+        exit 1
+    fi
+    uv pip install --quiet --python "../$1venv" --requirement "$1requirements.txt"
+}
+
+build ""
+if [ -f course-requirements.txt ]; then
+    build course-
+fi
+cd ..
+PYTHONPATH="$PWD/source/engine" XDG_CACHE_HOME="$PWD/cache" \
+    venv/bin/python -P -m autograder.gradescope.prepare

@@ -5,6 +5,8 @@ import shutil
 import socket
 import subprocess
 import sys
+import sysconfig
+import venv
 from pathlib import Path
 
 import pytest
@@ -286,6 +288,24 @@ def test_a_worker_that_skips_a_test_is_refused(machines, course):
         refusal = next(line for line in command.stderr if line.startswith("Refused"))
         assert odd.is_clear
     assert f"{odd.address}: It differs from the first worker over test_hw.py::test_small" in refusal
+
+
+def test_workers_grade_in_the_courses_environment_if_theirs_is_the_same(machines, course, tmp_path):
+    # It borrows our packages, so the grader has nothing to fetch, and has one that we lack.
+    venv.create(own := tmp_path / "own", symlinks=True)
+    (packages,) = own.glob("lib/*/site-packages")
+    kit.write(packages / "ours.pth", sysconfig.get_path("purelib"))
+    kit.write(packages / "only_there.py", ANSWER)
+    odd = kit.write(tmp_path / "odd/odd-1.0.dist-info/METADATA", "Name: odd\nVersion: 1.0\n")
+    kit.write(packages / "odd.pth", "import os, sys; sys.path += os.environ.get('ODD', '').split()")
+    kit.write(course / "class/ana.ipynb", ipynb(DOUBLE, "from only_there import answer"))
+    kit.write(course / "grading.yml", (course / "grading.yml").read_text() + f"python: {own}\n")
+    joined(machines.worker("odd", ODD=str(odd.parent.parent)))
+    assert "the course's odd is 1.0 there" in grade_on(machines.address, course).stderr
+    joined(machines.worker("fit", XDG_CACHE_HOME=str(tmp_path / "cache")))
+    ended = grade_on(machines.address, course)
+    assert ended.returncode == 0, ended.stderr
+    assert kit.grades(course / "results/hw")["ana"]["total"] == "3"
 
 
 OTTER_TEST = {"name": "q1", "suites": [{"cases": [{"code": ">>> answer\n42"}]}]}

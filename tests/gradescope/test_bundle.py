@@ -19,6 +19,7 @@ from packaging.utils import canonicalize_name
 import kit
 from autograder.course.assignment import Course
 from autograder.course.locate import locate
+from autograder.environment import installer
 from autograder.gradescope.bundle import bundle
 from kit import ANSWER, DOUBLE, ipynb
 
@@ -38,14 +39,18 @@ def unpack(home, assignment):
     shutil.copy(home / "source/run_autograder", home)
 
 
+def set_up(home, **variables):
+    variables["PATH"] = f"{Path(sys.base_prefix, 'bin')}:{os.environ['PATH']}"
+    subprocess.run([home / "source/setup.sh"], env=os.environ | variables, check=True)
+
+
 @pytest.fixture(scope="module")
 def image():
     with tempfile.TemporaryDirectory() as folder:  # pytest's own are closed to other users
         os.chmod(home := Path(folder), 0o755)
         unpack(home, Course.find(kit.make_course(home / "course")).assignment("hw"))
         shutil.rmtree(home / "course")
-        path = f"{Path(sys.base_prefix, 'bin')}:{os.environ['PATH']}"
-        subprocess.run([home / "source/setup.sh"], env=os.environ | {"PATH": path}, check=True)
+        set_up(home)
         yield home
 
 
@@ -170,6 +175,27 @@ def test_lateness_goes_by_gradescopes_clock(home, settings, users, score, output
     sent = {"created_at": "2018-07-03T14:22:32.365935-07:00", "assignment": DUE, "users": users}
     report = submit(home, ipynb(DOUBLE, ANSWER), facts=sent)
     assert (report["score"], report["output"]) == (score, output)
+
+
+def test_the_courses_own_environment_is_built_there(home, tmp_path):
+    installer.uv("venv", "--python", sys.executable, tmp_path / "old")
+    installer.install(tmp_path / "old/bin/python", ["six==1.16.0"])
+    kit.make_course(tmp_path, master=kit.MASTER.replace(ANSWER, f"import six\n{ANSWER}"))
+    unpack(home, Course.find(tmp_path).assignment("hw").with_python(tmp_path / "old"))
+    assert (home / "source/course-requirements.txt").read_text() == "six==1.16.0\n"
+    set_up(home, UV_COMPILE_BYTECODE="0")
+    fetched = list(home.glob("cache/autograder/*"))
+    cells = DOUBLE, "import six\nanswer = 42 * (six.__version__ == '1.16.0')"
+    assert submit(home, ipynb(*cells))["score"] == 3
+    assert list(home.glob("cache/autograder/*")) == fetched != []
+
+
+def test_a_lone_master_takes_its_list_of_requirements_along(home, tmp_path):
+    kit.write(tmp_path / "hw/needs.txt", "numpy")
+    master = MASTER.replace("files: [prices.csv, ../data]", "requirements: needs.txt")
+    master = master.replace("\n# points: 0", "")
+    unpack(home, locate(str(kit.write(tmp_path / "hw/hw.py", master))))
+    assert submit(home, ipynb(ANSWER))["score"] == 1
 
 
 def test_export_says_what_to_set_on_gradescope(tmp_path):

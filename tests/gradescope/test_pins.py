@@ -4,6 +4,7 @@ import pytest
 from packaging.requirements import Requirement
 
 import kit
+from autograder.environment.interpreter import interpreter
 from autograder.errors import UserError
 from autograder.gradescope.pins import Pins, pin
 
@@ -29,13 +30,15 @@ def test_dependencies_are_followed_as_on_linux(install):
     install("middle", "2.0", "top", "engine; extra == 'fast'", "docs; extra == 'docs'")
     install("engine", "3.0", origin={"url": "file:///build/engine"}, installer="conda")
     exact = ["engine==3.0", "middle==2.0", "top==1.0"]
-    assert pin([Requirement("top")]) == Pins(exact, ["absent>=2"])
+    assert pin(interpreter(None), [Requirement("top")]) == Pins(exact, ["absent>=2"])
 
 
 def test_a_package_from_elsewhere_is_not_taken_from_the_index(install):
     commit = {"vcs": "git", "commit_id": "abc"}
     install("shared", "1", origin={"url": "https://example.edu/shared", "vcs_info": commit})
     install("mine", "1", origin={"url": "file:///home/mine", "dir_info": {}})
-    assert pin([Requirement("shared")]).exact == ["shared @ git+https://example.edu/shared@abc"]
+    assert pin(interpreter(None), [Requirement("shared")]).exact == [
+        "shared @ git+https://example.edu/shared@abc"
+    ]
     with pytest.raises(UserError, match="mine was installed from file:///home/mine"):
-        pin([Requirement("mine")])
+        pin(interpreter(None), [Requirement("mine")])

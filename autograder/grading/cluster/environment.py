@@ -1,11 +1,9 @@
 """What must be the same on two machines for them to give the same grades."""
 
 import platform
-from importlib import metadata
 from pathlib import Path
 
-from packaging.utils import canonicalize_name
-
+from autograder.environment.interpreter import Interpreter, interpreter
 from autograder.submissions.selection import digest
 
 Environment = dict[str, str]  # versions, by name
@@ -33,13 +31,18 @@ def describe_grader() -> Environment:
     }
 
 
-def describe() -> Environment:
+def describe(course_python: Path | None) -> Environment:
     """List the versions of Python, the grader and every package, as a student may import any."""
-    found = describe_grader()
-    for package in metadata.distributions():
-        if package.name and (name := canonicalize_name(package.name)) not in _INSTALLERS:
-            found.setdefault(name, package.version)
+    found = describe_grader() | _packages(interpreter(None))
+    if course_python:
+        python = interpreter(course_python)
+        theirs = {"Python": python.release} | _packages(python)
+        found |= {f"the course's {name}": version for name, version in theirs.items()}
     return found
+
+
+def _packages(python: Interpreter) -> Environment:
+    return {name: found for name, found in python.packages().items() if name not in _INSTALLERS}
 
 
 def differences(here: Environment, there: Environment) -> str:

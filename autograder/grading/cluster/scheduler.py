@@ -16,6 +16,7 @@ from distributed.protocol.serialize import deserialize
 
 from autograder.errors import GraderError, UserError
 from autograder.grading.cluster import environment, worker
+from autograder.judge.job import Job
 from autograder.results import PointScheme
 
 T = TypeVar("T")
@@ -33,10 +34,11 @@ class News:
 class Admission(SchedulerPlugin):
     """Admits workers to one command's tasks as they come, and clears them when the command goes."""
 
-    def __init__(
-        self, name: str, client: str, wanted: environment.Environment, pickled_plugin: bytes
-    ) -> None:
-        self.name, self._client, self._wanted, self._plugin = name, client, wanted, pickled_plugin
+    def __init__(self, name: str, client: str, job: Job) -> None:
+        """This runs in the command's process, whose environment is the one that workers need."""
+        self.name, self._client, self._python = name, client, job.assignment.python
+        self._wanted = environment.describe(self._python)
+        self._plugin = pickle.dumps(worker.GraderPlugin(name, job))
         self._admissions: dict[str, asyncio.Task[None]] = {}  # by worker, as are the next three
         self._installs: dict[str, asyncio.Task[None]] = {}
         self._admitted: set[str] = set()
@@ -112,7 +114,7 @@ class Admission(SchedulerPlugin):
 
     async def _prepare(self, address: str) -> None:
         """Raises `UserError` if the worker is unfit, or `GraderError` if it may recover."""
-        theirs = await self._call(address, worker.describe)
+        theirs = await self._call(address, worker.describe, self._python)
         if found := environment.differences(self._wanted, theirs):
             raise UserError(f"{found}. {environment.REMEDY}")
         install = asyncio.create_task(self._call(address, worker.install, self._plugin))

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import pickle
 import sys
 import time
 import uuid
@@ -18,7 +17,6 @@ from distributed.client import ClosedClientError
 from distributed.scheduler import NoValidWorkerError, NoWorkerError
 from distributed.versions import VersionMismatchWarning
 
-from autograder.course.assignment_files import assignment_files
 from autograder.errors import GraderError, UserError
 from autograder.grading.cluster import environment, scheduler, worker
 from autograder.judge.job import GradingRequest, Job
@@ -104,10 +102,7 @@ class Session:
             )
 
     async def _send_assignment(self) -> None:
-        plugin = worker.GraderPlugin(self._name, self._job, assignment_files(self._job.assignment))
-        admission = scheduler.Admission(
-            self._name, self._client.id, environment.describe(), pickle.dumps(plugin)
-        )
+        admission = scheduler.Admission(self._name, self._client.id, self._job)
         try:
             await self._client.register_plugin(admission)  # which takes as long as the data does
         except OSError as error:

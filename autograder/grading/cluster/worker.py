@@ -9,6 +9,7 @@ from typing import Any
 import dask.config
 from distributed import Reschedule, Worker, WorkerPlugin, get_worker
 
+from autograder.course.assignment_files import assignment_files
 from autograder.errors import GraderError, UserError
 from autograder.grading.cluster import environment
 from autograder.grading.cluster.workspace import WorkerWorkspace
@@ -19,8 +20,8 @@ from autograder.results import PointScheme, Result
 class GraderPlugin(WorkerPlugin):
     """Holds one command's assignment, with its judge and warm parent, on one worker."""
 
-    def __init__(self, name: str, job: Job, files: dict[Path, bytes]) -> None:
-        self.name, self._job, self._files = name, job, files
+    def __init__(self, name: str, job: Job) -> None:
+        self.name, self._job, self._files = name, job, assignment_files(job.assignment)
         self.is_ready = False
 
     def setup(self, worker: Worker) -> None:
@@ -73,8 +74,8 @@ async def answer(
         return GraderError(str(error) or repr(error))
 
 
-async def describe(worker: Worker) -> environment.Environment:
-    return await asyncio.to_thread(environment.describe)
+async def describe(worker: Worker, course_python: Path | None) -> environment.Environment:
+    return await asyncio.to_thread(environment.describe, course_python)
 
 
 async def install(worker: Worker, pickled_plugin: bytes) -> None:
