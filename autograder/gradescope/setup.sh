@@ -11,7 +11,7 @@ fi
 # uv goes in a folder of its own, which pip allows even where the system manages its Python.
 tools=$(mktemp -d)
 trap 'rm -rf "$tools"' EXIT
-python3 -m pip install --quiet --target "$tools" uv==0.14.0
+PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --target "$tools" uv==0.14.0
 PATH="$tools/bin:$PATH"
 
 # uv downloads a Python that the image lacks, to where the user who runs notebooks can read it.
