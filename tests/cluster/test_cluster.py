@@ -124,6 +124,7 @@ def test_unfit_workers_are_refused_and_the_others_go_on(machines, course, tmp_pa
     assert kit.grades(course / "results/hw")["ana"]["total"] == "3"
 
 
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
 def test_tls_keeps_strangers_out_and_its_key_from_students(course, tmp_path):
     # Students may read what is importable, so only being named as a secret hides these.
     (library := tmp_path / "library").mkdir()

@@ -1,21 +1,24 @@
-"""Real Chromium, which must be on the PATH."""
-
-import shutil
+"""Real Chromium, which `make test` installs."""
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+import browser
 
 NO_THIRD_PARTY_COOKIES = "--test-third-party-cookie-phaseout"
 
 expect.set_options(timeout=60_000)
 
 
+def pytest_itemcollected(item):
+    if "chromium" in item.fixturenames:
+        item.add_marker("browser")
+
+
 @pytest.fixture(scope="module")
 def chromium():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert path, "These tests need Chromium. On Debian: apt-get install chromium"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=[NO_THIRD_PARTY_COOKIES])
+        yield browser.launch(playwright, NO_THIRD_PARTY_COOKIES)
 
 
 @pytest.fixture
