@@ -23,7 +23,7 @@ from autograder.files import files_under
 from autograder.gradescope import pins
 from autograder.gradescope.results import without_score
 from autograder.installation import DISTRIBUTION
-from autograder.judge.budget import MIN_MEMORY_MB
+from autograder.sandbox.limits import MIN_MEMORY_MB
 
 _HERE = Path(__file__).parent
 _SCRIPTS = "setup.sh", "run_autograder"

@@ -33,6 +33,7 @@ from autograder.results import Status
 from autograder.submissions import archives
 from autograder.submissions.discovery import RawSubmission
 
+_METADATA = "submission_metadata.json"  # which also holds an earlier run's hidden results
 _SPARE_SECONDS = 2  # in the first steps, beyond twice what the solution needs
 
 
@@ -41,7 +42,7 @@ def main() -> None:
     home = Path.cwd()
     with _service(home) as service:
         entries = tuple(archives.folder_entries(home / "submission"))
-        source = submission_source(home / "submission_metadata.json")
+        source = submission_source(home / _METADATA)
         stored = intake.store_files(service.book, [RawSubmission("student", entries, source)])
         intake.record_batch(service.book, stored, "the submission", "Gradescope")
         for report in _reports(service, stored[0].submission):
@@ -59,7 +60,7 @@ def _service(home: Path) -> Iterator[GradingService]:
         tempfile.TemporaryDirectory() as folder,
         closing(Gradebook(Path(folder, FILENAME))) as gradebook,
     ):
-        private = [home / name for name in ("source", "submission", "results")]
+        private = [home / name for name in ("source", "submission", _METADATA, "results")]
         backend = LocalBackend(Job(assignment, (*private, Path(folder))))
         book = AssignmentBook(gradebook, assignment)
         with closing(GradingService(book, backend, confined=True)) as service:

@@ -88,6 +88,7 @@ def test_hidden_tests_and_results_are_out_of_reach(home, landlock):
     attempts = [
         f"open('{home}/source/course/tests/hidden/hw/test_hw.py')",
         f"open('{home}/results/results.json', 'w')",
+        f"open('{home}/submission_metadata.json')",
     ]
     cells = (
         *attempts,
@@ -98,7 +99,7 @@ def test_hidden_tests_and_results_are_out_of_reach(home, landlock):
     lacks = () if landlock else kit.without("landlock", "namespaces", "private_python")
     report = submit(home, ipynb(*cells), lacks)
     assert report["score"] == 3
-    assert report["tests"][0]["output"].count("PermissionError") == 2
+    assert report["tests"][0]["output"].count("PermissionError") == 3
     assert report["tests"][0]["output"].endswith(f"ValueError: {os.getuid()}") is landlock
 
 
