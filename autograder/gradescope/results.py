@@ -90,6 +90,7 @@ def _visibility(assignment: Assignment, scheme: PointScheme) -> str:
     settings = assignment.master.grading  # otter's
     if settings.get("show_all_public") and not any(test.hidden for test in scheme.tests):
         return "visible"
-    # Feedback is the point of pytest tests, so unlike otter's it is shown once grades are.
-    is_shown = settings.get("show_hidden", assignment.tests.is_dir())
+    # Only otter's courses expect feedback to stay hidden once grades are published.
+    is_otters = not assignment.tests.is_dir() and not assignment.master.home
+    is_shown = settings.get("show_hidden", not is_otters)
     return "after_published" if is_shown else "hidden"

@@ -13,9 +13,12 @@ import pytest
 from distributed import Client
 
 import kit
+import nbgrader_kit
 from autograder.course.assignment import Course
 from autograder.course.locate import locate
 from autograder.errors import GraderError
+from autograder.judge.job import GradingRequest
+from autograder.submissions import selection
 from cluster_kit import (
     GATE,
     PATIENT,
@@ -332,6 +335,19 @@ def test_an_otter_file_travels_with_its_data(shared, course, name):
         shutil.rmtree(course)
         assert cluster.run(request("answer = 31 + len(open('prices.csv').read())")).score() == 1
         assert cluster.run(request("answer = 41")).score() == 0
+
+
+def test_an_nbgrader_assignment_travels_with_its_data(shared, tmp_path):
+    reads = nbgrader_kit.answer("q", "answer = int(open('n.txt').read())")
+    cells = [reads, nbgrader_kit.graded("t", 2, "assert answer == 42")]
+    source = nbgrader_kit.write_source(tmp_path / "source/ps1", hw=cells)
+    kit.write(source / "n.txt", "42")
+    assignment = locate(str(source))
+    work = selection.choose({"hw.ipynb": nbgrader_kit.notebook(cells)}, assignment.signature)
+    with panel(shared[0], assignment) as (cluster, _):
+        cluster.scheme()
+        shutil.rmtree(source.parent)
+        assert cluster.run(GradingRequest(work)).score() == 2
 
 
 def test_a_local_run_never_imports_dask(course):

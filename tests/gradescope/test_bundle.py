@@ -17,6 +17,7 @@ import pytest
 from packaging.utils import canonicalize_name
 
 import kit
+import nbgrader_kit
 from autograder.course.assignment import Course
 from autograder.course.locate import locate
 from autograder.environment import installer
@@ -197,6 +198,13 @@ def test_a_lone_master_takes_its_list_of_requirements_along(home, tmp_path):
     master = master.replace("\n# points: 0", "")
     unpack(home, locate(str(kit.write(tmp_path / "hw/hw.py", master))))
     assert submit(home, ipynb(ANSWER))["score"] == 1
+
+
+def test_an_nbgrader_assignment_is_graded_there(home, tmp_path):
+    cells = [nbgrader_kit.answer("q", ANSWER), nbgrader_kit.graded("t", 2, "assert answer == 42")]
+    unpack(home, locate(str(nbgrader_kit.write_source(tmp_path / "source/ps1", hw=cells))))
+    report = submit(home, nbgrader_kit.notebook(cells))
+    assert (report["score"], report["tests"][1]["visibility"]) == (2, "after_published")
 
 
 def test_export_says_what_to_set_on_gradescope(tmp_path):
