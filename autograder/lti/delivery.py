@@ -123,6 +123,8 @@ class Delivery:
         for batch in _batches(entries):
             if should_stop():
                 return
+            # If a change arrives unanswered and is then undone, the old score must be due again.
+            self._sent.record({e.key: replace(e.sent, is_in_doubt=True) for e in batch if e.sent})
             arrived = {}
             try:
                 for entry in batch:
@@ -141,6 +143,8 @@ class Delivery:
                 return True
             self._conflicts[entry.key] = grade.score
             return False
+        if grade.score and entry.sent == replace(score, is_in_doubt=True):
+            return True
         is_new = score.submitted not in (None, entry.sent and entry.sent.submitted)
         try:
             services.send(entry.user, score, comment=grade.comment, is_new_attempt=is_new)

@@ -7,6 +7,7 @@ from typing import Any
 import requests
 from pylti1p3.exception import LtiException, LtiServiceException
 
+from autograder.lti.claims import text_at
 from autograder.lti.platforms import LtiError, origin
 from autograder.results import printable
 
@@ -41,10 +42,8 @@ def explained() -> Iterator[None]:
     try:
         yield
     except LtiServiceException as error:
-        response = error.response
-        status, is_page = response.status_code, response.text.lstrip().startswith("<")
-        said = "" if is_page else " ".join(response.text.split())
-        message = f"The LMS answered {status}: {printable(said or response.reason, 300)}"
+        status, said = error.response.status_code, _reason(error.response)
+        message = f"The LMS answered {status}: {printable(said, 300)}"
         is_passing = status in _PASSING or "Rate Limit Exceeded" in said
         raise (Refused if 400 <= status < 500 and not is_passing else LtiError)(message) from None
     except (requests.ConnectionError, requests.Timeout) as error:
@@ -54,3 +53,12 @@ def explained() -> Iterator[None]:
     except (OSError, ValueError, LookupError, TypeError, AttributeError, AssertionError) as error:
         # The library takes the shape of a platform's JSON on trust.
         raise LtiError(f"The LMS's answer could not be read ({type(error).__name__}).") from None
+
+
+def _reason(response: requests.Response) -> str:
+    """Return the words of a refusal: Canvas's message, any other short text, or the status line."""
+    with contextlib.suppress(ValueError):
+        if message := text_at(response.json(), "errors", "message"):
+            return message
+    text = " ".join(response.text.split())
+    return text if text and not text.startswith("<") else str(response.reason)

@@ -24,10 +24,8 @@ from autograder.lti.claims import Claims, Launch
 from autograder.lti.http import PlatformSession, explained
 from autograder.lti.keys import Keys
 from autograder.lti.platforms import LtiError, Platform, Platforms
-from autograder.lti.tickets import Tickets
+from autograder.lti.tickets import LOGIN_SECONDS, Tickets
 from autograder.lti.urls import ToolUrls
-
-LOGIN_SECONDS = 600
 
 
 @dataclass(frozen=True)

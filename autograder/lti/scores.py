@@ -36,6 +36,7 @@ class Score:
     points: float
     out_of: float
     submitted: datetime | None = None
+    is_in_doubt: bool = False  # of one that was sent: whether a later one may have replaced it
 
     def __str__(self) -> str:
         return f"{points(self.points)} / {points(self.out_of)}"

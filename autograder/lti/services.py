@@ -1,5 +1,6 @@
 """One course's services at its platform: its members, its columns, and the grades in them."""
 
+import contextlib
 import time
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from requests.utils import parse_header_links
 
 from autograder.lti.claims import CANVAS, Claims, Member, text_at
 from autograder.lti.courses import LmsCourse
-from autograder.lti.http import PlatformSession, explained
+from autograder.lti.http import PlatformSession, Refused, explained
 from autograder.lti.keys import Keys
 from autograder.lti.platforms import LtiError
 from autograder.lti.scores import Score
@@ -62,9 +63,10 @@ class Services:
         """Return everyone. Canvas gives its own ids only when it is asked about a `link`."""
         members = self._members(url := self._details.members_url)
         if link and self._details.product == CANVAS:
-            for user, fuller in self._members(add_param_to_url(url, "rlid", link)).items():
-                if user in members:
-                    members[user] = replace(fuller, role=members[user].role)
+            with contextlib.suppress(Refused):  # as for a link that has been edited
+                for user, fuller in self._members(add_param_to_url(url, "rlid", link)).items():
+                    if user in members:
+                        members[user] = replace(fuller, role=members[user].role)
         return list(members.values())
 
     def line_items(self) -> list[ListedLineItem] | None:

@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from autograder.gradebook.accounts import new_token
 
+LOGIN_SECONDS = 600
 _MAX_WAITING = 100_000
 
 T = TypeVar("T")

@@ -10,10 +10,10 @@ from autograder.lti import members, registration
 from autograder.lti.claims import MOODLE, Launch
 from autograder.lti.courses import Courses, LmsCourse
 from autograder.lti.keys import Keys
-from autograder.lti.launches import LOGIN_SECONDS, Launches
+from autograder.lti.launches import Launches
 from autograder.lti.platforms import LtiError, Platform, Platforms
 from autograder.lti.sync import Sync
-from autograder.lti.tickets import Tickets
+from autograder.lti.tickets import LOGIN_SECONDS, Tickets
 from autograder.lti.urls import ToolUrls
 
 

@@ -100,6 +100,16 @@ def test_canvass_downloads_and_gradebook_know_the_same_person(connected, has_lin
     assert person(here, ana) == only
 
 
+def test_a_link_that_canvas_will_not_answer_about_does_not_cost_the_roster(connected):
+    here = connected()
+    enrol(here.lms)
+    replies = iter(
+        [None, Reply(400, {"errors": {"message": "Requested ResourceLink was not found"}})]
+    )
+    here.lms.trouble = lambda _, path: path == "/members" and next(replies)
+    assert (here.read(), present(here)) == ("", list(NAMES))
+
+
 def test_a_match_by_name_alone_waits_for_staff(connected):
     here = connected(Moodle)
     add_roster(here.book, "name\nAna Lima\n")

@@ -9,7 +9,7 @@ import pytest
 
 import kit
 from autograder.gradebook import enrolment
-from autograder.gradebook.adjustments import Excuse, Extension, Mark, Total
+from autograder.gradebook.adjustments import Excuse, Extension, Mark, Total, Withdrawal
 from autograder.results import PointScheme, TestSpec
 from autograder.submissions.source import SubmissionSource
 from lms_kit import TESTS, UNREADABLE, WITH_ESSAY, Sent, from_canvas
@@ -148,6 +148,19 @@ def test_a_score_whose_answer_was_lost_is_not_sent_again(connected, kind, points
     assert (here.send().arrived, here.delivery.fault, len(here.lms.posts)) == (1, "", 1)
 
 
+@pytest.mark.parametrize("trouble", [LOST, Reply(503)])
+def test_a_change_that_is_undone_before_its_answer_is_not_left_there_unseen(connected, trouble):
+    here = published(connected(), work("ana", 7))
+    here.send()
+    here.lms.trouble = lambda _, path: path.endswith("scores") and trouble
+    adjust(here, "ana", Total(here.book.find("ana").attempts[0].submission, 9, 10))
+    here.send()
+    adjust(here, "ana", Withdrawal("total"))
+    report = here.send()
+    found = report.arrived, [str(each.theirs) for each in report.conflicts], len(here.lms.posts)
+    assert found == ((0, ["9 / 10"], 2) if trouble == LOST else (1, [], 1))
+
+
 def test_moodle_gets_a_second_score_once_its_second_is_over(connected):
     here = published(connected(Moodle), work("ana", 7))
     here.send()
@@ -162,7 +175,7 @@ def test_moodle_gets_a_second_score_once_its_second_is_over(connected):
 def test_a_refusal_is_shown_and_holds_up_nobody_else(connected):
     here = published(connected())
     here.lms.is_published = False
-    assert all("still unpublished" in why for why in left_out(here.send()).values())
+    assert left_out(here.send())["Bo Li"].endswith("422: This assignment is still unpublished")
     here.lms.is_published, here.ana.role = True, "observer"
     report = here.send()
     assert (list(left_out(report)), report.arrived, report.fault) == (["Ana Lima"], 1, "")

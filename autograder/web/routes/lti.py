@@ -17,6 +17,7 @@ from autograder.gradebook.accounts import Role, hashed
 from autograder.lti import members
 from autograder.lti.claims import Launch, text_at
 from autograder.lti.platforms import LtiError, checked_origins, origin
+from autograder.lti.tickets import LOGIN_SECONDS
 from autograder.web import auth, limits
 from autograder.web.context import RequestContext
 from autograder.web.errors import NotFound
@@ -24,7 +25,6 @@ from autograder.web.responses import content_policy, redirect, url
 from autograder.web.student_view import StudentView
 
 _SESSION = timedelta(hours=12)  # signing out of the LMS does not end it, and a new one is a click
-_STATE_SECONDS = 600
 _FORM_BYTES = 1_000_000
 
 router = APIRouter(prefix="/lti")
@@ -80,7 +80,7 @@ async def _answer(request: Request, route: Callable[[RequestContext], Response])
     def run(context: RequestContext) -> Response:
         try:
             return route(context)
-        except LtiError as error:
+        except UserError as error:
             return _refusal(context, error, _registered_sites(context))
 
     limits.check_size(auth.declared_size(request), _FORM_BYTES)
@@ -97,7 +97,7 @@ def _login(context: RequestContext) -> Response:
         address = url("lti", "login", **given | {"window": "1"})
         return _framed(context.page("lti_window", address=address), platform.sites)
     state, address = context.lti.launches.login(platform, given, urls)
-    return _with_state_cookie(redirect(address), state, _STATE_SECONDS)
+    return _with_state_cookie(redirect(address), state, LOGIN_SECONDS)
 
 
 def _launch(context: RequestContext) -> Response:
@@ -159,7 +159,7 @@ def _choose(context: RequestContext) -> Response:
     return _framed(page, sites, posts_to=[*checked_origins([address]), *sites])
 
 
-def _refusal(context: RequestContext, error: LtiError, sites: Iterable[str]) -> Response:
+def _refusal(context: RequestContext, error: UserError, sites: Iterable[str]) -> Response:
     return _framed(context.page("lti_refused", 403, message=str(error)), sites)
 
 
