@@ -17,6 +17,7 @@ _FILE = re.compile(
 _IDENTIFIER = re.compile(r"(\D*)(\d+)")  # "Participant 4410", in the instructor's language
 _COURSE_COLUMN = re.compile(r"(?:[^:]+: )?(.+) \(Real\)")
 _EXTENSION = re.compile(r"Extension granted until: (.+?)(?: - |$)")
+_LEADING_COLUMNS = "identifier", "full name", "status", "grade", "maximum grade"
 _TICK_THE_BOX = (
     "Moodle cannot read the dates in this worksheet, so it will skip everyone who has a grade or a "
     'comment already. When you upload, tick the box that in English reads "Allow updating records '
@@ -35,7 +36,36 @@ def claims(entries: list[Entry]) -> Iterator[FileAttribution]:
 
 
 def is_header(row: Row) -> bool:
-    return _grade_column(row) is not None or any(map(_COURSE_COLUMN.fullmatch, row))
+    is_worksheet = _grade_column(row) is not None or _is_english_worksheet(row)
+    return is_worksheet or any(map(_COURSE_COLUMN.fullmatch, row))
+
+
+def refuse_rearranged(sheet: Sheet) -> None:
+    """Raise if a sheet that cannot be read as a worksheet seems to have been one.
+
+    As a plain list it would give no times, extensions or teams.
+    """
+    titles = [each.casefold() for each in sheet.header]
+    has_grade = any(each.endswith(f"({title})") for title in titles if title for each in titles)
+    columns = ([cell(row, n) for row in sheet.rows.values()] for n in range(len(titles)))
+    if has_grade and any(cells and all(map(_IDENTIFIER.fullmatch, cells)) for cells in columns):
+        raise UserError(
+            f"{sheet.name} looks like Moodle's grading worksheet, with columns moved or removed. "
+            "Give it as Moodle wrote it."
+        )
+
+
+def _is_english_worksheet(header: Row) -> bool:
+    titles = "identifier", "grade", "maximum grade", "last modified (grade)"
+    return all(has(header, each) for each in titles)
+
+
+def _in_moodles_order(sheet: Sheet) -> Sheet:
+    """Put back the columns that are known by their place, which an English header allows."""
+    leading = [n for title in _LEADING_COLUMNS for n in sheet.columns(title)]
+    order = leading + [n for n in range(len(sheet.header)) if n not in leading]
+    rows = {number: [row[n] for n in order] for number, row in sheet.rows.items()}
+    return Sheet(sheet.name, [sheet.header[n] for n in order], rows)
 
 
 def _grade_column(header: Row) -> int | None:
@@ -52,6 +82,8 @@ def _modified_column(header: Row, grade: int) -> int | None:
 
 
 def roster(sheet: Sheet) -> Roster:
+    if _is_english_worksheet(sheet.header):
+        sheet = _in_moodles_order(sheet)
     grade = _grade_column(sheet.header)
     return _course_gradebook(sheet) if grade is None else _worksheet(sheet, grade)
 
@@ -76,6 +108,8 @@ def _worksheet(sheet: Sheet, grade: int) -> Roster:
         for row in sheet.rows.values()
         if (identifier := _IDENTIFIER.fullmatch(cell(row, first)))
     ]
+    if not found:
+        refuse_rearranged(sheet)
     if has(sheet.header, "scale"):
         raise UserError(f"{sheet.name} is graded on a scale. Set its grade type to Point.")
     tops = {maximum(row.cells[grade + 1]) for row in found}

@@ -31,6 +31,7 @@ def read_roster(path: Path, lms: str | None = None) -> Roster:
 
 
 def _plain(sheet: Sheet) -> Roster:
+    moodle.refuse_rearranged(sheet)
     read = {*name_columns(sheet), *id_columns(sheet)}
     ignored = (title for index, title in enumerate(sheet.header) if title and index not in read)
     return Roster("", read_rows(sheet), ignored=tuple(ignored))

@@ -1,5 +1,7 @@
 """Grades that agree with Moodle's own rules: extensions, penalties, comments and stale rows."""
 
+import csv
+import io
 from dataclasses import replace
 from datetime import datetime
 
@@ -14,7 +16,7 @@ from autograder.lms.export import Request, export
 from autograder.lms.roster_grades import with_worksheet_times
 from autograder.lms.systems import read_roster
 from autograder.submissions.source import SubmissionSource
-from lms_kit import Sent, class_grades, configure, record, totals
+from lms_kit import Sent, class_grades, configure, record, rows, totals
 
 DUE = "due: 2026-03-02 12:00"
 LATE = DUE, "late: {percent_per_day: 10, moodle_deducts: false}"
@@ -103,6 +105,31 @@ def test_it_never_shortens_what_staff_give_before_or_after(tmp_path, staffs, is_
     moodle.participants[1].extension = day(5)
     send(assignment, moodle)
     assert moodle.grades() == [10]
+
+
+def rearranged(moodle, order):
+    table = rows(moodle.worksheet().encode())
+    csv.writer(text := io.StringIO()).writerows([row[n] for n in order] for row in table)
+    moodle.worksheet = text.getvalue
+    return moodle
+
+
+ORDERS = [range(9, -1, -1), [1, 0, *range(2, 10)], [0, 1, 8, 2, 3, 4, 5, 6, 7, 9]]
+
+
+@pytest.mark.parametrize("order", [*ORDERS, [0, 2, 1, 5, 4, 3, 6, 7, 8, 9]])
+def test_an_english_worksheet_is_read_in_any_order_of_its_columns(tmp_path, order):
+    moodle = Moodle(
+        {1: Participant("Al Wu", SENT), 2: Participant("Bo Li", SENT, extension=day(5))}
+    )
+    send(grade(tmp_path, rearranged(moodle, order), *LATE), moodle)
+    assert moodle.grades() == [6, 9]
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_another_languages_is_refused_with_its_columns_moved(tmp_path, order):
+    moodle = rearranged(Moodle({1: Participant("Al Wu", SENT)}, GERMAN), order)
+    pytest.raises(UserError, grade, tmp_path, moodle).match("columns moved")
 
 
 def test_lateness_costs_once(tmp_path):
