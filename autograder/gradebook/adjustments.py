@@ -72,7 +72,7 @@ class Total:
 
 @dataclass(frozen=True)
 class Extension:
-    until: datetime | None  # None waives lateness
+    until: datetime | None  # None waives lateness or, from an LMS, ends its earlier extensions
     lms: str = ""  # that granted it. Such a one counts only where it is the later deadline
     kind: Literal["extension"] = "extension"
 

@@ -119,7 +119,10 @@ class ClassGrades:
         if late := sum(bool(each.lateness.percent) for each in everyone):
             yield f"{late} lost points for lateness."
         deadline = self.policy.deadline
-        if later := sum(deadline.extended([g.attempt.source.due]) != deadline for g in everyone):
+        extended = (g for g in everyone if deadline.extended([g.attempt.source.due]) != deadline)
+        if later := sum(
+            g.lateness.days < deadline.lateness(g.attempt.source.time).days for g in extended
+        ):
             yield f"{later} had a later deadline in the LMS, which counts."
         loose = sum(not each.attempt.source.lms for each in everyone)
         if loose and self.policy.deadline.has_penalty:

@@ -38,6 +38,7 @@ class StudentWork:
     adjustments: list[Entry]  # in force, newest first
     deadline: Deadline
     has_extension: bool
+    own_deadline: Deadline  # as it would be without any word from an LMS
 
     @property
     def set_aside(self) -> set[int]:
@@ -128,9 +129,7 @@ def class_work(
             used = max(days_late[person.id] for person in members)
             deadline = replace(deadline, slip_days=max(0, policy.slip_days - used))
         sent = sorted((a for s in own_senders for a in arrivals[s.id]), key=lambda each: each.id)
-        deadline = deadline.extended(
-            [e.until for e in given if e.lms] + [a.source.due for a in sent]
-        )
+        own_deadline, deadline = deadline, deadline.extended(_lms_deadlines(adjustments, sent))
         attempts = ordering.distinct_in_order(sent, submissions, deadline)
         adjustments = [_about_present(each, attempts, gradebook) for each in adjustments]
         # The grade goes by the first name that its work came under, unless a teammate's does.
@@ -146,9 +145,21 @@ def class_work(
                 adjustments,
                 deadline,
                 bool(extensions) or deadline.due != class_deadline.due,
+                own_deadline,
             )
         )
     return ClassWork(found, submissions)
+
+
+def _lms_deadlines(newest_first: list[Entry], sent: list[Attempt]) -> list[datetime | None]:
+    """Return the deadline that an LMS last gave, and those in downloads that came after it.
+
+    A download may be an old one, so it never takes an extension away.
+    """
+    for entry in newest_first:
+        if isinstance(entry.adjustment, Extension) and entry.adjustment.lms:
+            return [entry.adjustment.until, *(a.source.due for a in sent if a.event > entry.event)]
+    return [each.source.due for each in sent]
 
 
 def _about_present(entry: Entry, attempts: list[Attempt], gradebook: Gradebook) -> Entry:

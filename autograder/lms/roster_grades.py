@@ -1,5 +1,6 @@
 """Brings a roster into the gradebook, and reads the grades back by the roster's own rows."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Self
@@ -61,7 +62,7 @@ def enrol(gradebook: Gradebook, roster: Roster, actor: str, assignment: str = ""
 
 
 def enrol_for_export(book: AssignmentBook, roster: Roster, actor: str) -> list[int]:
-    """Like `enrol`, and take in any extensions that the LMS has granted since the grading.
+    """Like `enrol`, and take in any change to the LMS's extensions since the grading.
 
     Refuse another course's roster, which would add strangers for nothing.
     """
@@ -79,24 +80,37 @@ def enrol_for_export(book: AssignmentBook, roster: Roster, actor: str) -> list[i
     return rows
 
 
+def lms_extension(work: StudentWork, dues: list[datetime | None], lms: str) -> Extension | None:
+    """Return what brings a student's deadline into line with theirs in an LMS, if it is not.
+
+    A team gets the latest of its members'. One that is earlier than theirs here does not count.
+    """
+    deadline = work.own_deadline.extended(dues)
+    if deadline == work.deadline:
+        return None
+    return Extension(None if deadline == work.own_deadline else deadline.due, lms)
+
+
 def _take_extensions(book: AssignmentBook, roster: Roster, rows: list[int], actor: str) -> None:
-    """Record, in one event, each deadline in the LMS that is later than the student's here.
+    """Record, in one event, each extension that the LMS has granted, changed or removed.
 
     The LMS must show the very work that is here, or another assignment's dates could be taken.
     """
-    if not roster.due_dates:
+    if not roster.sent:
         return
-    works = {person: work for work in book.work().students for person in work.people}
-    granted: list[tuple[int, Adjustment]] = []
+    rows_of = defaultdict(list)
     for row, identity in zip(roster.rows, rows, strict=True):
-        work, sent = works.get(book.people.owners(identity)[0].id), roster.sent.get(row)
-        if not work or not sent or not _has_attempt_at(work, sent):
-            continue
-        if (later := work.deadline.extended([roster.due_dates.get(row)])) != work.deadline:
-            granted.append((work.identity, Extension(later.due, roster.lms)))
-    if granted:
-        summary = f"Took in {counted(len(granted), 'extension')} from {roster.lms.title()}"
-        book.adjust(granted, summary, actor, by_hand=False)
+        rows_of[book.people.owners(identity)[0].id].append(row)
+    changed: list[tuple[int, Adjustment]] = []
+    for work in book.work().students:
+        own = [row for person in work.people for row in rows_of[person]]
+        is_shown = any(_has_attempt_at(work, roster.sent[row]) for row in own if row in roster.sent)
+        dues = [roster.due_dates.get(row) for row in own]
+        if is_shown and (extension := lms_extension(work, dues, roster.lms)):
+            changed.append((work.identity, extension))
+    if changed:
+        summary = f"Took in {counted(len(changed), 'extension')} from {roster.lms.title()}"
+        book.adjust(changed, summary, actor, by_hand=False)
 
 
 def with_worksheet_times(

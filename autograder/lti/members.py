@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from autograder.gradebook import enrolment
 from autograder.gradebook.accounts import Account, Role
-from autograder.gradebook.adjustments import Extension
 from autograder.gradebook.book import AssignmentBook
 from autograder.gradebook.events import EventKind
 from autograder.gradebook.store import Gradebook
+from autograder.lms.roster_grades import lms_extension
 from autograder.lti.claims import CANVAS, MOODLE, Launch, Member
 from autograder.lti.courses import Courses, LmsCourse, Membership
 from autograder.lti.platforms import LtiError
@@ -17,6 +17,7 @@ from autograder.results import printable
 from autograder.roster.identity import LTI, Identity, row_identity
 from autograder.roster.people import People, Person
 from autograder.roster.rows import RosterRow
+from autograder.submissions.source import WEB
 
 _ACTOR = "the LMS"
 
@@ -96,13 +97,17 @@ def sign_out_staff(gradebook: Gradebook, course: LmsCourse, users: Iterable[str]
 
 
 def take_deadline(book: AssignmentBook, person: Person, launch: Launch) -> None:
-    """Record a student's deadline in Canvas, if it is later than theirs here."""
+    """Record a change in a student's deadline in Canvas."""
+    if not launch.due:
+        return
     with book.gradebook.db.transaction():
         work = book.work_of(person)
-        if (later := work.deadline.extended([launch.due])) != work.deadline:
-            summary = f"Took in the extension of {person} from Canvas"
-            granted = work.identity, Extension(later.due, CANVAS)
-            book.adjust([granted], summary, _ACTOR, by_hand=False)
+        # A launch says nothing of an extension that is a teammate's, or that came with a download.
+        is_whole = len(work.people) == 1 and all(a.source.lms == WEB for a in work.attempts)
+        dues = [launch.due, None if is_whole else work.deadline.due]
+        if extension := lms_extension(work, dues, CANVAS):
+            summary = f"Took in the deadline of {person} from Canvas"
+            book.adjust([(work.identity, extension)], summary, _ACTOR, by_hand=False)
 
 
 def _apply(

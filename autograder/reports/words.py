@@ -122,6 +122,8 @@ def adjustment(adjustment: Adjustment, deadline: Deadline) -> str:
             instead = "" if old is None else f", in place of {points(old)}"
             what = question_of(adjustment) or "total"
             return f"Override of `{what}`: {points(adjustment.points)}{instead}"
+        case Extension(until=None, lms=lms) if lms:
+            return f"Extension removed in {lms.title()}"
         case Extension(until=until, lms=lms) if until and lms:
             return f"Extension until {deadline.shown(until)}, from {lms.title()}"
         case Extension(until=until):

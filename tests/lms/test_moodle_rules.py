@@ -86,6 +86,20 @@ def test_an_extension_granted_after_the_grading_is_one_event_that_can_be_undone(
 
 
 @pytest.mark.parametrize("is_known_when_graded", [True, False])
+def test_an_extension_that_is_cut_or_removed_there_is_here_too(tmp_path, is_known_when_graded):
+    student = Participant("Al Wu", SENT, extension=day(6) if is_known_when_graded else None)
+    assignment = grade(tmp_path, moodle := Moodle({1: student}), *LATE)
+    for extension, total in (day(6), 10), (day(4), 8), (None, 6), (day(5), 9), (None, 6):
+        student.extension = extension
+        said = send(assignment, moodle)
+        assert moodle.grades() == [total]
+    assert "later deadline" not in said
+    before = events(assignment)
+    send(assignment, moodle)
+    assert events(assignment) == before
+
+
+@pytest.mark.parametrize("is_known_when_graded", [True, False])
 @pytest.mark.parametrize("staffs", ["app", "2026-03-07 12:00", "waived", "class"])
 def test_it_never_shortens_what_staff_give_before_or_after(tmp_path, staffs, is_known_when_graded):
     moodle = Moodle(

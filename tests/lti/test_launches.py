@@ -220,11 +220,13 @@ def test_keys_rotate_on_both_sides(school):
     assert "Kim Novak" in school.staff.get("/staff/students").text
 
 
-def test_a_later_deadline_in_canvas_is_taken_in_once(school):
+def test_a_later_deadline_in_canvas_is_taken_in_once_and_ends_when_it_is_removed(school):
     bo = school.canvas.enrol(4822, "Bo Li", due="2099-01-03T12:00:00Z")
     for _ in range(2):
         assert "2099-01-03 12:00" in words(launch(school.visitor(), school.canvas, bo))
-    assert school.staff.get(f"{CLASS}/changes").text.count("Took in the extension") == 1
+    assert school.staff.get(f"{CLASS}/changes").text.count("Took in the deadline") == 1
+    bo.due = "2098-12-01T12:00:00Z"
+    assert "2099-01-01 12:00" in words(launch(school.visitor(), school.canvas, bo))
 
 
 def test_a_link_to_an_assignment_that_is_not_served_leads_to_the_front_page(school):
