@@ -72,6 +72,7 @@ def push(
             print("Canvas will show these to students at once.")
         if ask:
             typer.confirm(f"Send {work} to Canvas?", abort=True)
+        book.hold("Sent the grades to Canvas", getpass.getuser())
         _send(remote, grades, comments)
     print(f"Sent {work}, and read them back.")
 

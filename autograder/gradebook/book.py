@@ -88,7 +88,8 @@ class AssignmentBook:
         """Return the newest grades, but the published one where a change waits for staff."""
         self.catch_up()
         with self.gradebook.db.snapshot():
-            grades = self.history.published() if self.publication.event else self.history.current()
+            is_holding = self.publication.is_holding
+            grades = self.history.published() if is_holding else self.history.current()
             return self._class(grades, self.publication.held())
 
     def work(self, identities: Iterable[int] | None = None) -> ClassWork:
@@ -147,6 +148,11 @@ class AssignmentBook:
         with self.gradebook.db.transaction():
             self.catch_up()
             self.publication.publish(actor)
+
+    def hold(self, summary: str, actor: str) -> None:
+        with self.gradebook.db.transaction():
+            self.catch_up()
+            self.publication.hold(summary, actor)
 
     def accept(self, revision: int, actor: str, students: Collection[str] | None = None) -> int:
         """Publish changes that were pending at `revision`, and return how many there were."""

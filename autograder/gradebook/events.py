@@ -22,6 +22,7 @@ class EventKind(StrEnum):
     TESTS = "tests"
     REGRADE = "regrade"
     PUBLICATION = "publication"
+    HOLD = "hold"  # grades went to an LMS, so changes wait as after a publication
     HIDING = "hiding"  # of published grades; uploads stay closed
     REOPENING = "reopening"
     ACCEPTANCE = "acceptance"

@@ -27,8 +27,21 @@ class Publication:
         latest = self._events.latest(self._name, *kinds)
         return latest is not None and latest.kind is EventKind.PUBLICATION
 
+    @property
+    def is_holding(self) -> bool:
+        """Whether changes wait for staff, since students have had their grades in some way."""
+        kinds = EventKind.PUBLICATION, EventKind.HOLD, EventKind.REOPENING
+        latest = self._events.latest(self._name, *kinds)
+        return latest is not None and latest.kind is not EventKind.REOPENING
+
+    def hold(self, summary: str, actor: str) -> None:
+        """Keep the grades as they are until changes are accepted, but show and close nothing."""
+        if not self.is_holding:
+            self._history.publish()
+            self._events.add(EventKind.HOLD, summary, actor=actor, assignment=self._name)
+
     def publish(self, actor: str) -> None:
-        if not self.event:  # or a second click would accept what is pending
+        if not self.is_holding:  # or a second click would accept what is pending
             self._history.publish()
         if not self.is_visible:
             self._events.add(EventKind.PUBLICATION, "Published", actor=actor, assignment=self._name)
@@ -43,7 +56,7 @@ class Publication:
             self._events.add(EventKind.REOPENING, summary, actor=actor, assignment=self._name)
 
     def held(self, identities: Iterable[int] | None = None) -> list[GradeChange]:
-        return list(self._history.unpublished(identities).values()) if self.event else []
+        return list(self._history.unpublished(identities).values()) if self.is_holding else []
 
     def pending(self) -> list[GradeChange]:
         """Return the changes that wait for staff. One that is still being graded is not ready."""
@@ -51,7 +64,7 @@ class Publication:
 
     def accept(self, revision: int, actor: str, students: Collection[str] | None) -> int:
         """Publish pending changes as they were at `revision`, and return how many there were."""
-        changes = self._history.unpublished() if self.event else {}
+        changes = self._history.unpublished() if self.is_holding else {}
         chosen = (each for each in changes.values() if students is None or each.student in students)
         senders = {sender for each in chosen for sender in each.senders}  # both sides of a merge
         ready = [n for n, each in changes.items() if _is_ready(each) and senders & each.senders]
@@ -71,7 +84,7 @@ class Publication:
         Those are a student's first, one with the same points, and one that staff have just set
         themselves. `replaced` has the revision before each, and `scope` all who could share work.
         """
-        if not replaced or not self.event:
+        if not replaced or not self.is_holding:
             return
         shown = {
             s for grade in self._history.published(scope) if grade.result for s in grade.senders

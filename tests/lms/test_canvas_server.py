@@ -89,6 +89,22 @@ def test_a_second_push_sends_nothing(canvas, send, confirms_uploads, caplog):
     assert TOKEN[-4:] not in caplog.text
 
 
+def test_a_change_to_a_pushed_grade_waits_to_be_accepted(canvas, send, tmp_path, capsys):
+    send()
+    assignment = record(
+        tmp_path, [from_canvas("okaforzoë", 1, 3), from_canvas("ngida", 5, 5)], *LATE
+    )
+    send()
+    assert canvas.scores() == AFTER | {5: 10}
+    assert "change to accept" in capsys.readouterr().out
+    with open_book(assignment) as book:
+        assert (book.publication.event, book.publication.is_visible) == (None, False)
+        book.publish("tutor")  # which accepts nothing
+        assert book.accept(book.history.revision, "tutor") == 1
+    send()
+    assert canvas.scores() == AFTER | {1: 6, 5: 10}
+
+
 def test_zeros_and_no_feedback(canvas, send):
     send(zero_missing=True, feedback=False)
     assert (canvas.scores(), sum(canvas.comments())) == (AFTER | {5: 0}, 0)
