@@ -91,7 +91,7 @@ class SentScores:
 
 
 def plan_scores(book: AssignmentBook, now: datetime) -> ScorePlan:
-    """Return an entry for each student who has, or has had, a grade. None unless they are shown."""
+    """Return an entry for each student who has or had a grade, while students can see those."""
     db, courses = book.gradebook.db, Courses(book.gradebook.db)
     with db.transaction():
         line_items = courses.line_items(book.name)
@@ -124,9 +124,8 @@ def _entry(
     person = graded.people.owners(row.id)[0]
     grade, why_not = graded.of(person), why_withheld(graded, person)
     if why_not or not grade:
-        return Entry(
-            item, user, person, None, why_not or ("with no grade here" if sent else ""), sent
-        )
+        was_taken_away = "with no grade here" if sent else ""
+        return Entry(item, user, person, None, why_not or was_taken_away, sent)
     if person.id in extended:
         why_not = "with an extension that is still running"
     elif not {row.id, grade.attempt.sender} <= person.certain:
