@@ -1,15 +1,20 @@
 """Registration, launches and deep linking, between a real server and the fake Canvas and Moodle."""
 
+import contextlib
 import html
 import os
 import re
 import shutil
 import time
+from datetime import UTC, datetime, timedelta
 
 import jwt
 import pytest
 
 import kit
+from autograder.gradebook.accounts import hashed
+from autograder.gradebook.database import stamp
+from autograder.gradebook.store import Gradebook
 from autograder.lti.tickets import Tickets
 from lti_kit import (
     CLIENT,
@@ -64,6 +69,31 @@ def test_a_student_arrives_as_the_person_that_the_roster_knows(school):
     assert all(text in words(page) for text in ("Lima, Ana", "Attempt 1"))
     assert (ana.get("/staff").status_code, ancestors(page)) == (403, "'none'")
     assert "Choose a password" not in ana.get("/").text
+
+
+def test_a_namesake_on_the_roster_keeps_a_student_out_until_staff_confirm(school):
+    school.enrol("name\nGus Ek\n")
+    gus, visitor = school.moodle.enrol(40, "Gus Ek"), school.visitor()
+    assert_refused(visitor, launch(visitor, school.moodle, gus), "yet to confirm who you are")
+    identity = field(school.staff.get("/staff/lms").text, "identity")
+    school.staff.submit("/staff/lms/confirm", identity=identity)
+    assert launch(visitor, school.moodle, gus).url.path == TASK
+
+
+def test_a_session_from_the_lms_ends_within_twelve_hours(school):
+    launch(visitor := school.visitor(), school.canvas, school.ana)
+    (token,) = visitor.cookies.values()
+    with contextlib.closing(Gradebook(school.root / "gradebook.sqlite")) as gradebook:
+        expires = gradebook.db.value("SELECT expires FROM sessions WHERE hash = ?", [hashed(token)])
+    assert stamp() < expires <= stamp(datetime.now(UTC) + timedelta(hours=12))
+
+
+def test_an_lms_can_be_given_another_address_to_frame_from(school):
+    sites = f"{school.moodle.address}, https://Learn.example.edu:443/my/"
+    school.staff.submit("/staff/lms/platforms/sites", platform=2, sites=sites)
+    page = school.visitor().get("/lti/login", params={"iss": school.moodle.issuer})
+    school.staff.submit("/staff/lms/platforms/sites", platform=2, sites=school.moodle.address)
+    assert ancestors(page) == f"{school.moodle.address} https://learn.example.edu"
 
 
 def test_a_launch_replaces_whoever_was_signed_in_on_a_shared_computer(school):

@@ -72,6 +72,13 @@ def test_from_a_launch_through_an_upload_and_publishing_to_the_lmss_gradebook(se
     server.decide("mark", "ana@example.edu", question="essay", points="5", reason="Reread")
     kit.eventually(lambda: [each["scoreGiven"] for each in lms.scores] == [8, 9])
 
+    lms.scores[-1]["scoreGiven"] = 3  # as if by hand, in the LMS
+    server.decide("mark", "ana@example.edu", question="plot", points="0", reason="Reread")
+    ida.reload()
+    expect(ida.locator("#scores")).to_contain_text("3 / 10 there, 7 / 10 here")
+    ida.get_by_role("button", name="Replace those that are ticked").click()
+    kit.eventually(lambda: [each["scoreGiven"] for each in lms.scores] == [8, 3, 7])
+
 
 def test_a_registration_in_a_frame_tells_the_lms_when_it_is_done(server, browse):
     lms = server.enter_context(Moodle())
