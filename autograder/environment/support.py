@@ -1,8 +1,8 @@
-"""The support folder: what another Python lacks to run the grader. That Python is never changed.
+"""The support folder, with which another Python can run the grader. That Python is never changed.
 
-It holds a link to our package, and those of our dependencies that the environment does not have
-in a version that we can use. The judge looks there first. Notebooks look there last, so they get
-the course's own version of everything that the course has.
+It holds a link to our package, and our dependencies built for that Python. The judge looks there
+first, so it has the pytest, pydantic and otter that it was written for. Notebooks look there last,
+so they get the course's own version of everything that the course has.
 """
 
 import os
@@ -20,8 +20,11 @@ from autograder.sandbox.client import SUPPORT_FOLDER
 from autograder.submissions.selection import digest
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-# Always the course's, if it has them. Their values cross between the judge and a notebook.
-_SHARED = "cloudpickle", "ipython", "matplotlib", "numpy", "pandas"
+# Left out if the course has them, since their values cross between the judge and a notebook.
+_SHARED = (
+    *("beautifulsoup4", "cloudpickle", "ipython", "matplotlib"),
+    *("numpy", "pandas", "pillow", "python-dateutil"),
+)
 _NOT_NEEDED = (
     *("scikit-learn", "scipy", "statsmodels"),  # by anything but the bundled course
     "playwright",  # with which otter prints PDFs
@@ -40,14 +43,16 @@ def variables_for(python: Interpreter) -> dict[str, str]:
 def _support_folder(python: Interpreter) -> Path:
     """Find it in the user's cache, or fill it from the package index."""
     needs = metadata.requires(DISTRIBUTION) or []
-    inputs = python.fingerprint(), interpreter(None).fingerprint(), needs, _PACKAGE
+    shared = {name: version for name in _SHARED if (version := python.version_of(name))}
+    inputs = python.abi, list(shared), shared.get("numpy"), needs, _PACKAGE
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute()
     folder = cache / "autograder" / digest({"": ascii(inputs).encode()})[:16] / "site-packages"
     if not folder.exists():
         print(f"Fetching what the grader needs to run in {python.executable}.", file=sys.stderr)
         try:
             with installer.drafting(folder) as draft:
-                installer.install(python.executable, _lacking(python, needs), f"--target={draft}")
+                pins = _pins(python, needs, shared)
+                installer.install(python.executable, pins, f"--target={draft}")
                 (draft / _PACKAGE.name).symlink_to(_PACKAGE)
         except UserError as error:
             raise UserError(
@@ -56,20 +61,15 @@ def _support_folder(python: Interpreter) -> Path:
     return folder
 
 
-def _lacking(python: Interpreter, needs: list[str]) -> list[Requirement]:
-    """Pin what to add: at the versions that we run with ourselves, where those fit."""
-    theirs, ours = python.packages(), interpreter(None).packages()
+def _pins(python: Interpreter, needs: list[str], shared: dict[str, str]) -> list[Requirement]:
+    """What to add to `shared`: at the versions that we run with ourselves, where those fit."""
     wanted = [each for each in map(Requirement, needs) if python.applies(each)]
-    # NumPy is resolved, not left out, so that a pandas or matplotlib that we add will fit it.
-    numpy = [f"numpy=={theirs['numpy'].partition('+')[0]}"] if "numpy" in theirs else []
     pins = installer.resolve(
         python.executable,
-        [*numpy, *(each for each in wanted if each.name != "numpy")],
-        excludes=[*_NOT_NEEDED, *(name for name in _SHARED if name in theirs and name != "numpy")],
-        preferences=[f"{name}=={version}" for name, version in (ours | theirs).items()],
+        [each for each in wanted if each.name not in shared],
+        # NumPy is resolved too, so that a pandas or a matplotlib that we add will fit it.
+        constraints=[f"numpy=={shared['numpy'].partition('+')[0]}"] if "numpy" in shared else [],
+        excludes=[*_NOT_NEEDED, *shared.keys() - {"numpy"}],
+        preferences=[f"{name}=={each}" for name, each in interpreter(None).packages().items()],
     )
-    return [
-        pin
-        for pin in pins
-        if pin.name not in theirs or not pin.specifier.contains(theirs[pin.name], prereleases=True)
-    ]
+    return [pin for pin in pins if pin.name not in shared]

@@ -76,6 +76,7 @@ class Shell(InteractiveShell):
         stubs.install()
         print_options.apply({})
         pdb.Pdb.set_trace = pdb.Pdb.interaction = _nothing  # type: ignore[method-assign]
+        plt.install_repl_displayhook = _nothing  # an old matplotlib's fails under a new IPython
         plt.switch_backend("agg")
         plt.show = lambda *_, **__: shell.figures.show(shell._cell)
         return shell
