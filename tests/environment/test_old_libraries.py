@@ -25,13 +25,13 @@ PINS = "pandas==1.5.3\nnumpy==1.21.2\nmatplotlib==3.6.3\npytest==7.4.4\notter-gr
 CASES = [
     ">>> len(table)\n3",
     ">>> table.x.value_counts()\n1    2\n2    1\nName: x, dtype: int64",
-    ">>> hours\nDatetimeIndex(['2020-01-01'], dtype='datetime64[ns]', freq='H')",
+    ">>> hours.freqstr, hours.dtype == 'datetime64[ns, Europe/Paris]'\n('H', True)",
 ]
 TEST = {"name": "q1", "suites": [{"cases": [{"code": code, "points": 1} for code in CASES]}]}
 RIGHT = """
 import pandas as pd
 table = pd.DataFrame({"x": [1, 1]}).append({"x": 2}, ignore_index=True)
-hours = pd.date_range("2020", periods=1, freq="H")
+hours = pd.date_range("2020", periods=1, freq="H", tz="Europe/Paris")
 """
 
 

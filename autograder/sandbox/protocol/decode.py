@@ -162,8 +162,9 @@ def _objects(shape: tuple[int, ...], values: Sequence[object]) -> np.ndarray:
     return np.fromiter(values, object, len(values)).reshape(shape)
 
 
-def _zone(zone: str | dt.timedelta) -> dt.tzinfo:
-    return ZoneInfo(zone) if isinstance(zone, str) else dt.timezone(zone)
+def _zone(zone: str | dt.timedelta) -> str | dt.tzinfo:
+    """A name is only checked, since pandas before 3 makes another kind of zone from it."""
+    return ZoneInfo(zone).key if isinstance(zone, str) else dt.timezone(zone)
 
 
 def _timestamp(utc: np.datetime64, zone: str | dt.timedelta | None) -> Any:
