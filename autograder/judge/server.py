@@ -7,7 +7,6 @@ A worker is sent one `GradingRequest` at a time and answers each with a `Result`
 import contextlib
 import gc
 import os
-import pathlib
 import socket
 import sys
 import warnings
@@ -30,8 +29,6 @@ T = TypeVar("T")
 
 def main() -> None:
     gc.disable()  # while importing
-    # The command may run in Python 3.13, which pickles paths under this name, and we in another.
-    sys.modules.setdefault("pathlib._local", pathlib)
     control = forkserver.take_control()
     with contextlib.closing(Sandbox()) as sandbox, contextlib.ExitStack() as preparing:
         job: Job = forkserver.receive_trusted(control)

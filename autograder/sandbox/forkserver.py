@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import os
+import pathlib
 import pickle
 import selectors
 import signal
@@ -12,7 +13,6 @@ import subprocess
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
 from typing import Any, NoReturn
 
 from autograder.sandbox.protocol.message import read_exactly
@@ -81,7 +81,10 @@ class ForkServer:
     """Starts `python -m module`, whose standard input is the other end of `control`."""
 
     def __init__(
-        self, module: str, environment: Mapping[str, str], python: str | Path = sys.executable
+        self,
+        module: str,
+        environment: Mapping[str, str],
+        python: str | pathlib.Path = sys.executable,
     ) -> None:
         self.control, theirs = socket.socketpair()
         with theirs:
@@ -108,6 +111,8 @@ class ForkServer:
 
 def take_control() -> socket.socket:
     """In the server: its end of the control socket."""
+    # The client may be Python 3.13, which pickles paths under this name, and the server another.
+    sys.modules.setdefault("pathlib._local", pathlib)
     control = socket.socket(fileno=os.dup(0))
     with open(os.devnull) as nothing:
         os.dup2(nothing.fileno(), 0)

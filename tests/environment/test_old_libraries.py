@@ -21,7 +21,9 @@ from autograder.environment.interpreter import interpreter
 pytestmark = pytest.mark.xdist_group("old libraries")
 
 # NumPy 1.21 has no wheel for Python 3.11, and pytest 7 cannot run the judge.
-PINS = "pandas==1.5.3\nnumpy==1.21.2\nmatplotlib==3.6.3\npytest==7.4.4\notter-grader==4.4.1\n--pre\n"
+PINS = (
+    "pandas==1.5.3\nnumpy==1.21.2\nmatplotlib==3.6.3\npytest==7.4.4\notter-grader==4.4.1\n--pre\n"
+)
 CASES = [
     ">>> len(table)\n3",
     ">>> table.x.value_counts()\n1    2\n2    1\nName: x, dtype: int64",
