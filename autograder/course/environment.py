@@ -120,7 +120,8 @@ def _sources(root: Path, master: Master) -> tuple[list[str], Traversable | None]
 
 def _found_in(folder: Any) -> tuple[list[str], Traversable | None]:
     pip, conda = folder / _PIP_FILE, folder / _CONDA_FILE
-    return requirements.read_lines(pip) if pip.exists() else [], conda if conda.exists() else None
+    lines = requirements.lines_of(pip.read_bytes()) if pip.exists() else []
+    return lines, conda if conda.exists() else None
 
 
 def _conda_entries(file: Traversable) -> list[object]:

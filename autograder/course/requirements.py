@@ -4,7 +4,6 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from importlib import metadata
-from importlib.resources.abc import Traversable
 from itertools import groupby
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -24,11 +23,11 @@ _OPTIONAL = {
 }
 
 
-def read_lines(file: Traversable) -> list[str]:
-    """Read a requirements.txt, which PowerShell writes as UTF-16."""
+def lines_of(content: bytes) -> list[str]:
+    """Decode a requirements.txt, which PowerShell writes as UTF-16."""
     from charset_normalizer import from_bytes
 
-    text = from_bytes(file.read_bytes(), cp_isolation=_ENCODINGS, threshold=1).best()
+    text = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
     return str(text or "").splitlines()
 
 
@@ -36,7 +35,7 @@ def listed_lines(master: Master) -> list[str]:
     """The lines that the master's `requirements` holds, or those of the file that it names."""
     listed = master.config.get("requirements") or []
     if isinstance(listed, str):
-        return read_lines(master.path.parent / listed)
+        return lines_of((master.path.parent / listed).read_bytes())
     return list(map(str, listed))
 
 
@@ -59,13 +58,6 @@ def requirements(master: Master) -> list[Requirement]:
 def is_library(requirement: Requirement) -> bool:
     """Whether it is more than something that otter requires for its own use."""
     return not _TOOLING.match(requirement.name.lower())
-
-
-def version(name: str) -> str | None:
-    try:
-        return metadata.version(name)
-    except metadata.PackageNotFoundError:
-        return None
 
 
 def import_names(packages: Iterable[str], path: Sequence[str]) -> list[str]:

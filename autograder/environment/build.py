@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -17,6 +18,7 @@ from autograder.environment.installer import Unsatisfiable
 from autograder.environment.interpreter import OLDEST_LIBRARIES, OLDEST_PYTHON, describe
 from autograder.errors import UserError
 from autograder.files import write_whole
+from autograder.results import abridged
 
 # The first release of each that imports beside NumPy 2. Earlier ones do not all say so to pip.
 _FIRST_FOR_NUMPY_2 = {
@@ -52,17 +54,33 @@ def build(root: Path, name: str, spec: EnvironmentSpec) -> Path:
     return folder / "bin" / "python"
 
 
+class _Plan(NamedTuple):
+    pins: list[Requirement]  # all that is to be installed
+    compromises: int  # how many requirements are loosened or left out
+
+
 def _create(folder: Path, spec: EnvironmentSpec) -> list[Requirement]:
-    """Make an empty environment, with the first Python that suits, and return what to install."""
-    python = folder / "bin" / "python"
+    """Make an empty environment, with the Python that suits best, and return what to install."""
+    plans = {}
     for version in _pythons(spec):
         try:
-            installer.uv("venv", "--clear", "--relocatable", "--no-project", "-p", version, folder)
-        except UserError:  # it is not installed, and uv cannot download it
-            continue
-        with contextlib.suppress(Unsatisfiable):
-            return _resolve(python, list(spec.packages))
-    return _nearest(python, list(filter(describe(python).applies, spec.packages)))
+            installer.make_venv(folder, version)
+        except UserError:
+            if version == sys.executable:
+                raise
+            continue  # it is not installed, and uv cannot download it
+        plans[version] = plan = _plan(folder / "bin" / "python", spec)
+        if not plan.compromises:
+            return plan.pins
+    best = min(plans, key=lambda version: plans[version].compromises)
+    if not plans[best].pins:
+        names = ", ".join(each.name for each in spec.packages)
+        raise UserError(
+            f"The package index has none of {abridged(names, 200)}. "
+            "Check the names, or set UV_DEFAULT_INDEX to an index that has them."
+        )
+    installer.make_venv(folder, best)
+    return plans[best].pins
 
 
 def _pythons(spec: EnvironmentSpec) -> list[str]:
@@ -86,8 +104,11 @@ def _needs_numpy_1(pin: Requirement) -> bool:
     return bool(first and any(Version(each.version) < Version(first) for each in pin.specifier))
 
 
-def _nearest(python: Path, wanted: list[Requirement]) -> list[Requirement]:
-    """Take the requirements in turn, each in the strictest form that fits those before it."""
+def _plan(python: Path, spec: EnvironmentSpec) -> _Plan:
+    """If they do not all fit, take each in turn, in the strictest form that fits those before."""
+    wanted = list(filter(describe(python).applies, spec.packages))
+    with contextlib.suppress(Unsatisfiable):
+        return _Plan(_resolve(python, wanted), 0)
     taken: list[Requirement] = []
     pins: list[Requirement] = []
     for requirement in sorted(wanted, key=lambda each: not each.specifier):  # pins choose first
@@ -96,7 +117,7 @@ def _nearest(python: Path, wanted: list[Requirement]) -> list[Requirement]:
                 pins = _resolve(python, [*taken, form])
                 taken.append(form)
                 break
-    return pins
+    return _Plan(pins, sum(each not in taken for each in wanted))
 
 
 def _looser_forms(python: Path, requirement: Requirement) -> Iterator[Requirement]:

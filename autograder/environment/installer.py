@@ -31,6 +31,11 @@ def uv(*arguments: str | Path, lines: Iterable[object] = ()) -> str:
     return done.stdout
 
 
+def make_venv(folder: Path, python: str) -> None:
+    """Make an empty environment that can be moved. `python` is a path, or a version to find."""
+    uv("venv", "--clear", "--relocatable", "--no-project", f"--python={python}", folder)
+
+
 def resolve(
     python: Path,
     requirements: Iterable[object],

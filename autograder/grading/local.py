@@ -53,7 +53,10 @@ class LocalBackend:
             forkserver.send(self._server.control, self._job)
             return forkserver.receive_trusted(self._server.control)  # type: ignore[no-any-return]
         except forkserver.GONE:
-            return GraderError("The judge stopped while it was loading the tests.")
+            why = "The judge stopped while it was loading the tests."
+            if python := self._job.assignment.python:
+                why += f" Check that {python} can import pandas and matplotlib.pyplot."
+            return GraderError(why)
 
     def is_broken(self) -> bool:
         """Whether even an empty notebook fails, as when the system has killed the warm parent."""

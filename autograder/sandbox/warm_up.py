@@ -32,7 +32,8 @@ def libraries(names: Iterable[str]) -> None:
                 print_options.set_aside(package)
         for module, exercise in _EXERCISES.items():
             if module in sys.modules:
-                exercise(pd.read_csv(io.StringIO(_CSV)))
+                with contextlib.suppress(Exception):  # a course's versions may not work together
+                    exercise(pd.read_csv(io.StringIO(_CSV)))
 
 
 def own_paths() -> None:

@@ -1,7 +1,10 @@
 """Reading what an assignment asks for, and refusing a Python or a solution that cannot work."""
 
+import os
 import sys
+import threading
 import venv
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -100,3 +103,27 @@ def test_a_failed_import_in_the_solution_stops_grading(tmp_path, line, error):
         "An import fails in the solution, so nobody was graded.\n"
         f"Its cell 11, `{line}`: {error}\nThis is {sys.executable}."
     )
+
+
+@pytest.mark.parametrize(
+    ("status", "said"), [(404, "The package index has none of pandas."), (500, "uv could not")]
+)
+def test_an_index_that_fails_leaves_no_environment(tmp_path, status, said):
+    class Index(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_error(status)
+
+    kit.write(kit.make_course(tmp_path) / "requirements.txt", "pandas")
+    with HTTPServer(("127.0.0.1", 0), Index) as index:
+        threading.Thread(target=index.serve_forever).start()
+        settings = {
+            "UV_DEFAULT_INDEX": f"http://127.0.0.1:{index.server_port}",
+            "UV_HTTP_RETRIES": "0",
+            "UV_PYTHON_DOWNLOADS": "never",
+        }
+        try:
+            done = kit.autograder("env", "hw", cwd=tmp_path, env=os.environ | settings)
+        finally:
+            index.shutdown()
+    assert (done.returncode, done.stderr[: len(said)]) == (1, said)
+    assert os.listdir(tmp_path / ".environments") == [".gitignore"]

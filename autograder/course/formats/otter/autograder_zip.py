@@ -12,7 +12,7 @@ import yaml
 
 from autograder.course.formats.otter.tests_folder import question_names, select_tests
 from autograder.course.master import Master
-from autograder.course.requirements import required_packages
+from autograder.course.requirements import lines_of, required_packages
 from autograder.errors import UserError
 from autograder.files import is_clutter
 
@@ -66,7 +66,7 @@ def _grading(members: dict[str, bytes]) -> dict[str, Any]:
 def _requirements(members: dict[str, bytes]) -> list[str]:
     conda = (yaml.safe_load(members.get("environment.yml", "")) or {}).get("dependencies", ())
     pip = [line for entry in conda if isinstance(entry, dict) for line in entry.get("pip", ())]
-    return [*pip, *members.get("requirements.txt", b"").decode().splitlines()]
+    return [*pip, *lines_of(members.get("requirements.txt", b""))]
 
 
 def _below(folder: str, members: dict[str, bytes]) -> dict[str, bytes]:
