@@ -36,7 +36,9 @@ def _sparse_parts(value: Any) -> Parts | None:
         return None
     entries = value.tocoo()
     layout = value.format if value.format in _SPARSE_FORMATS else "csr"
-    shape, is_matrix = tuple(map(int, value.shape)), sparse.isspmatrix(value)
+    shape = tuple(map(int, value.shape))
+    # Before SciPy 1.11, an array counts as a matrix too.
+    is_matrix = sparse.isspmatrix(value) and not getattr(value, "_is_array", False)
     return "sparse", (shape, layout, is_matrix, entries.data, entries.row, entries.col)
 
 
