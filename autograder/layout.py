@@ -38,9 +38,14 @@ class HandoutNotebook:
     cells: tuple[HandoutCell, ...]
 
     def likeness(self, notebook: Notebook) -> int:
-        """Count the ids, texts and names that a notebook shares with this one."""
+        """Count the ids, texts and names that a notebook shares with this one.
+
+        It is 0 if most of its cells with an id are strangers: all notebooks share a header.
+        """
         keys = {key for cell in notebook.cells for key in _keys(cell, defined_in(cell.source))}
-        return len(keys & self._indexes.keys())
+        known = self._indexes.keys()
+        named = [not known.isdisjoint(_keys(c, set())) for c in notebook.cells if c.grade_id]
+        return len(keys & known) if 2 * sum(named) >= len(named) else 0
 
     def restore(self, notebook: Notebook) -> list[Cell]:
         """Return a student's cells, with tests' places marked and read-only cells restored.

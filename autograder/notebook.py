@@ -50,6 +50,11 @@ class Notebook:
         return [cell for cell in self.cells if cell.kind == "code" and cell.source.strip()]
 
     @property
+    def files(self) -> set[str]:
+        """The names of the notebooks that it was joined from."""
+        return {cell.file for cell in self.cells} - {""}
+
+    @property
     def sources(self) -> tuple[str, ...]:
         return tuple(cell.source for cell in self.code)
 

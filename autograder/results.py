@@ -121,6 +121,7 @@ class PointScheme:
     threshold: float | None = None  # otter's `score_threshold`
     files_read: tuple[str, ...] = ()  # by the tests while they were proved, from the course's root
     inside: tuple[tuple[str, str], ...] = ()  # tests that run in the student's process: id and why
+    unproved: tuple[str, ...] = ()  # tests that the solution fails by having no answer to them
     autotests: tuple[tuple[str, str], ...] = ()  # by question, expanded cells as students get them
     python: str = ""  # that they were proved in, if one was chosen
 
@@ -142,11 +143,15 @@ class PointScheme:
         return self.out_of + sum(each.points for each in self.manual if not each.is_extra)
 
     @property
-    def inside_notice(self) -> str:
-        """For staff: the tests that a determined student could fool, or "" if there are none."""
+    def notice(self) -> str:
+        """For staff: the tests that are unproved or that a determined student could fool."""
         lines = [f"  {test}, because it {why}" for test, why in self.inside]
         head = "These tests run inside the student's process, where a trick could pass them:"
-        return "\n".join([head, *lines]) if lines else ""
+        lines = [head, *lines] if lines else []
+        if self.unproved:
+            lines.append("The solution has no answer to these tests, so nothing shows them right:")
+            lines += [f"  {test}" for test in self.unproved]
+        return "\n".join(lines)
 
     def maximum(self, question: str | None = None) -> float:
         """What a question can earn, with extra credit, or what all are out of, without it."""

@@ -21,6 +21,13 @@ def small(sizes: Sizes) -> Iterator[Figure]:
         yield _faster(work, timed(grader, SMALL, students), peers, 15)
 
 
+def nbgrader(sizes: Sizes) -> Iterator[Figure]:
+    students = make_class(SMALL, sizes.of(200))
+    peers = _peers([graders.nbgrader], SMALL, students, sizes)
+    work = f"{len(students)} small notebooks, the same nbgrader course"
+    yield _faster(work, timed(graders.ours_with_nbgrader_tests, SMALL, students), peers, 20)
+
+
 def long(sizes: Sizes) -> Iterator[Figure]:
     students = make_class(LONG, sizes.of(100))
     peers = _peers([graders.otter], LONG, students, sizes)

@@ -74,6 +74,11 @@ def ours_with_otter_tests(folder: Path, work: Work, students: list[Student]) -> 
     return grade(folder, "autograder.zip")
 
 
+def ours_with_nbgrader_tests(folder: Path, work: Work, students: list[Student]) -> Timing:
+    _write_nbgrader_course(folder, work, students)
+    return grade(folder, f"source/{NAME}", "submitted")
+
+
 def write_course(folder: Path, solution: list[NotebookNode], tests: str) -> None:
     workload.write_notebook(folder / "reference" / NAME / f"{NAME}.ipynb", solution)
     (folder / "grading.yml").write_text(f"seed: 1\nassignments:\n  {NAME}:\n")
@@ -81,9 +86,9 @@ def write_course(folder: Path, solution: list[NotebookNode], tests: str) -> None
     (hidden / "test_all.py").write_text(tests)
 
 
-def grade(folder: Path, assignment: str = NAME) -> Timing:
-    """Our command, on the notebooks in `class`."""
-    seconds = autograder(folder, "grade", assignment, "class", "--out", "out")
+def grade(folder: Path, assignment: str = NAME, submissions: str = "class") -> Timing:
+    """Our command, on the notebooks in `submissions`."""
+    seconds = autograder(folder, "grade", assignment, submissions, "--out", "out")
     return seconds, column(folder / "out" / "grades.csv", "student", "total")
 
 
@@ -112,9 +117,7 @@ def nbgrader(folder: Path, work: Work, students: list[Student]) -> Timing:
         return [["nbgrader", *words, f"--CourseDirectory.root={course}"] for course in courses]
 
     for core, course in enumerate(courses):
-        _write_nbgrader(course / "source" / NAME, work, work.solution)
-        for student in students[core::CORES]:
-            _write_nbgrader(course / "submitted" / student.name / NAME, work, student)
+        _write_nbgrader_course(course, work, students[core::CORES])
     run(tools, folder, *commands("generate_assignment", NAME))
 
     seconds = run(tools, folder, *commands("autograde", NAME), check=False)
@@ -166,6 +169,12 @@ def _write_otter_class(folder: Path, work: Work, students: list[Student]) -> lis
     for path, student in zip(paths, students, strict=True):
         workload.write_notebook(path, workload.cells(work, student, otter=True))
     return paths
+
+
+def _write_nbgrader_course(folder: Path, work: Work, students: list[Student]) -> None:
+    _write_nbgrader(folder / "source" / NAME, work, work.solution)
+    for student in students:
+        _write_nbgrader(folder / "submitted" / student.name / NAME, work, student)
 
 
 def _write_nbgrader(folder: Path, work: Work, student: Student) -> None:

@@ -17,6 +17,7 @@ from benchmarks.frames import frames
 
 _TARGETS = {
     "small": classes.small,
+    "nbgrader": classes.nbgrader,
     "long": classes.long,
     "slow": classes.slow,
     "cold": classes.cold,

@@ -57,7 +57,7 @@ def grade_class(assignment: Assignment, batch: Batch, options: Options) -> Class
         if len(graded.grades) == 1:
             print(text.score_report(score_report(graded, *graded.grades.values())), end="\n\n")
         _print_summary(graded, reused=len(given - queued))
-        if notice := graded.scheme.inside_notice:
+        if notice := graded.scheme.notice:
             print(notice)
         run.print_ending()
         if batch.roster:

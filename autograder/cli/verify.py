@@ -20,7 +20,7 @@ def print_proof(assignment: Assignment, jobs: int) -> bool:
         caught, tried = sum(proof.mutants.values()), len(proof.mutants)
         advice = " Add a test for each survivor that is really wrong." if caught < tried else ""
         print(f"The tests catch {caught} of {tried} small changes to the answers.{advice}")
-    if notice := proof.scheme.inside_notice:
+    if notice := proof.scheme.notice:
         print(notice)
     for fault in proof.faults:
         print("NOT PROVED.", fault)

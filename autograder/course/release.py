@@ -45,7 +45,7 @@ def handout(assignment: Assignment, scheme: PointScheme | None = None) -> dict[s
     master, name = assignment.master, assignment.handout.name
     if isinstance(master, Source):
         notebooks = nbgrader_handout.notebooks(master, dict(scheme.autotests if scheme else ()))
-        return notebooks | assignment.data | assignment.solution_files
+        return assignment.data | assignment.solution_files | notebooks
     files, _ = otter_api.assign(master, assignment.name, _without_answers(master), _points(scheme))
     for question, cells in master.answer_cells.items():
         if (check := f"tests/{question}.py") in files:

@@ -10,6 +10,7 @@ from autograder.errors import UserError
 from autograder.files import files_under, write_whole
 
 _GITIGNORE = b"__pycache__/\n.hypothesis/\n.pytest_cache/\n/gradebook.sqlite*\n/results/\n"
+_NBGRADERS = "nbgrader_config.py", "autotests.yml"  # without which its sources would be misread
 
 
 def start_course(folder: Path, *, blank: bool = False, earlier: Path | None = None) -> None:
@@ -19,7 +20,7 @@ def start_course(folder: Path, *, blank: bool = False, earlier: Path | None = No
     if earlier and (folder / "gradebook.sqlite").exists():
         raise UserError(f"{folder} has a gradebook, and so has students. Choose another folder.")
     source = earlier or BUNDLED
-    parts = [config.FILENAME] if blank else PARTS
+    parts = [config.FILENAME] if blank else [*PARTS, *_NBGRADERS]
     paths = [path for part in parts for path in files_under(source / part)]
     files = {path.relative_to(source): path.read_bytes() for path in paths}
     settings = files[Path(config.FILENAME)].decode("utf-8-sig")

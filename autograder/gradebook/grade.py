@@ -136,7 +136,7 @@ class Grade(GradeRecord):
 
     @property
     def unanswered(self) -> tuple[str, ...]:
-        return self.result.unanswered if self.result else ()
+        return self.result.unanswered if self.result and self.from_tests() is not None else ()
 
     @property
     def export_blocker(self) -> GradeState | None:

@@ -67,7 +67,12 @@ def calibrate(sandbox: Sandbox, files: CourseFiles, questions: Questions) -> Cal
     try:
         return _on_solution(sandbox, files, questions, most)
     except _SolutionFails as error:
-        raise UserError(str(error)) from None
+        why = str(error)
+    is_hidden = (test.spec.hidden for own in questions.values() for test in own)
+    if files.assignment.master.layout and any(is_hidden):
+        with contextlib.suppress(_SolutionFails):  # its cells may need what hidden test cells do
+            return _on_solution(sandbox, files, questions, most | {HIDDEN_TESTS})
+    raise UserError(why)
 
 
 def first_plans(questions: Questions) -> dict[str, TestPlan]:
@@ -86,16 +91,10 @@ def _without_solution(sandbox: Sandbox, files: CourseFiles, questions: Questions
 
 
 def _secrets_to_try(files: CourseFiles) -> list[frozenset[str]]:
-    """The withheld files to give the solution's cells: none, those that it names, or all.
-
-    For an nbgrader assignment, the last resort is to run the hidden tests among those cells.
-    """
+    """The withheld files to give the solution's cells: none, those that it names, or all."""
     code = "\n".join(solution_of(files.assignment).notebook.sources)
     named = [name for name in files.withheld if _is_named(name, code)]
-    tests = [HIDDEN_TESTS] if files.assignment.master.layout else []
-    return list(
-        dict.fromkeys(map(frozenset, ([], named, files.withheld, [*files.withheld, *tests])))
-    )
+    return list(dict.fromkeys(map(frozenset, ([], named, files.withheld))))
 
 
 def _is_named(file: str, text: str) -> bool:
@@ -138,7 +137,7 @@ def _measure(
                 try:
                     passed = _find_plan(runner, test, states)
                 except _SolutionFails as error:
-                    if test.unproved_plan:
+                    if test.unproved_plan and not _IMPORT_ERROR.search(str(error)):
                         plans[test.spec.id] = test.unproved_plan
                     else:
                         failures.append(str(error))

@@ -77,7 +77,12 @@ class Grader:
             hidden = [test.spec.id for test in suite.cells if test.spec.hidden]
             inside = list((dict.fromkeys(hidden, _REPLAYED) | dict(inside)).items())
         scheme = point_scheme(assignment, self._questions)
-        self.scheme = replace(scheme, inside=tuple(inside), autotests=handed_out(assignment.master))
+        self.scheme = replace(
+            scheme,
+            inside=tuple(inside),
+            unproved=tuple(id for id, plan in plans.items() if not plan.is_proved),
+            autotests=handed_out(assignment.master),
+        )
         # A public case that earns nothing is not calibrated, since it is run only as a check.
         public = {test.spec.id: test.plans()[0] for own in suite.public.values() for test in own}
         runner = calibration.runner(sandbox, suite.files, self._questions)

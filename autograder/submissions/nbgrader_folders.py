@@ -24,19 +24,21 @@ def sorted_out(
     """
     patterns = _patterns(folders)
     own: dict[str, list[Entry]] = defaultdict(list)
-    rest = []
+    others = []
     for entry in entries:
         places = (path / entry.path).as_posix(), str(entry.path)
         if found := next(filter(None, map(re.Pattern.fullmatch, patterns, places)), None):
             own[found["student"]].append(entry.named(found["file"]))
-        elif len(entry.path.parts) <= 2 and entry.kind is not Kind.OTHER:
-            rest.append(entry)
+        else:
+            others.append(_from_submitted(path, entry, folders.submitted))
+    loose = [each for each in others if len(each.path.parts) <= 2 and each.kind is not Kind.OTHER]
     # With nothing for this assignment, other assignments' work must not be taken for it.
-    if not own and (rest or path.name != folders.submitted):
+    if not own and (loose or folders.submitted not in (path.name, path.parent.name)):
         return None
     students = [each for each in own if each not in folders.excluded]
     claims = [claim for student in students for claim in _claims(student, own[student])]
-    return claims, [entry for entry in rest if entry.path.parts[0] not in own]
+    senders = {entry.path.parts[0] for entry in loose} - own.keys()
+    return claims, [entry for entry in others if entry.path.parts[0] in senders]
 
 
 def moment(text: str) -> datetime | None:
@@ -65,6 +67,13 @@ def _patterns(folders: Folders) -> tuple[re.Pattern[str], re.Pattern[str]]:
         re.compile(".*/" + whole.replace("<nbgrader_step>", step) + file),
         re.compile(inside.replace("<nbgrader_step>", step) + file),
     )
+
+
+def _from_submitted(path: Path, entry: Entry, submitted: str) -> Entry:
+    """Name an entry by its path from that folder, if `path` is a student's in it or a zip of it."""
+    if path.parent.name == submitted:
+        return entry.named(path.name / entry.path)
+    return entry.below_top() if entry.path.parts[:-1][:1] == (submitted,) else entry
 
 
 def _claims(student: str, entries: list[Entry]) -> Iterator[FileAttribution]:

@@ -49,8 +49,9 @@ def _made_from(path: str, candidate: Notebook, layout: Layout) -> HandoutNoteboo
     if stem in layout.ungraded:
         return None
     merits = [(each.likeness(candidate), each.name == stem) for each in layout.notebooks]
-    best = max(merits)
-    return layout.notebooks[merits.index(best)] if any(best) else None
+    likeness, is_named = best = max(merits)
+    is_known = likeness or (is_named and not any(cell.grade_id for cell in candidate.cells))
+    return layout.notebooks[merits.index(best)] if is_known else None
 
 
 def _only_one(candidates: Mapping[str, Notebook], given: HandoutNotebook) -> str:

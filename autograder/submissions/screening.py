@@ -28,6 +28,11 @@ def is_other_work(notebook: Notebook, signature: AssignmentSignature, handout: s
     """
     words = set(re.findall(r"\w+", "\n".join(notebook.sources)))
     share = len(signature.answers & words) / len(signature.answers) if signature.answers else 1
+    if signature.layout:
+        given = _all_lines(signature.layout.handout)
+        lines = _all_lines(notebook)
+        is_unlike = len(lines & given) < _FEW_SHARED_LINES * min(len(given), len(lines))
+        return is_unlike and share < _FEW_NAMES
     if len(notebook.code) < _MANY_CELLS:
         return not share and bool(signature.handout)
     lines = _all_lines(notebook)

@@ -163,6 +163,7 @@ EDITS = {
     "stripped metadata and deleted tests": lambda cells: stripped(without("setup", *FULL)(cells)),
     "edited read-only cells": lambda cells: filled(cells, setup="RATE = 0", number="assert False"),
     "a leftover raise": lambda cells: filled(cells, a3="raise NotImplementedError()\nx = 42", a1=f"{SQUARES}\n    raise NotImplementedError()\nraise NotImplementedError()"),
+    "a leftover raise in a function": lambda cells: filled(cells, a7=f"{COUNTER}\n    raise NotImplementedError()"),
     "a warning": lambda cells: filled(cells, a2="import sys, warnings\ndef total(n):\n    warnings.warn('old')\n    print('!', file=sys.stderr)\n    return sum(squares(n))"),
     "a crash": inserted("a2", lambda _: cell("import os\nos._exit(1)")),
     "a name that a test had defined": inserted("a2", lambda _: cell("same = assert_equal = None")),
@@ -258,13 +259,28 @@ def test_what_hidden_tests_do_reaches_later_cells_if_the_solution_needs_it(tmp_p
         graded("counts", 1, "assert size == 1"),
         answer("c", "### BEGIN SOLUTION\n### END SOLUTION"),
         graded("unsolved", 1, "assert name == 'ada'"),
+        answer("d", "age = 36"),
+        graded("stderr", 1, "import sys\nif age != 36:\n    print('No.', file=sys.stderr)"),
     ]
     with nb.grader(nb.write_source(tmp_path / "source/ps1", only=cells)) as grader:
-        assert [test for test, _ in grader.scheme.inside] == ["only.ipynb::fills"]
-        work = filled(cells, b="size = len(log)\nraise ValueError(log)", c="name = 'ada'")
+        assert [test for test, _ in grader.scheme.inside] == [
+            "only.ipynb::fills",
+            "only.ipynb::stderr",
+        ]
+        assert grader.scheme.unproved == ("only.ipynb::unsolved",)
+        work = filled(
+            cells, b="size = len(log)\nraise ValueError(log)", c="name = 'ada'", d="age = 1"
+        )
         result = grader(only=work)
-    assert scores(result) == {"fills": 1, "counts": 1, "unsolved": 1}
+    assert scores(result) == {"fills": 1, "counts": 1, "unsolved": 1, "stderr": 0}
     assert "7919" not in repr(result)
+
+
+def test_a_test_does_not_meet_the_file_that_its_replay_made(tmp_path):
+    save = "import os\ndef save(folder):\n    os.makedirs(folder, exist_ok=True)\n    return folder"
+    cells = [answer("a", save), graded("saves", 1, "assert save('out') == 'out'"), cell("done = 1")]
+    with nb.grader(nb.write_source(tmp_path / "source/ps1", only=cells)) as grader:
+        assert grader(only=filled(cells, a=save.replace("True", "False"))).score() == 1
 
 
 def test_a_test_that_the_solution_fails_stops_the_grading(tmp_path):

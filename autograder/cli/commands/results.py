@@ -24,7 +24,8 @@ def export(
         str,
         typer.Option(
             metavar="FORMAT",
-            help="canvas, moodle, blackboard, brightspace, csv, xlsx, otter or gradescope.",
+            help="canvas, moodle, blackboard, brightspace, csv, xlsx, otter, nbgrader "
+            "or gradescope.",
         ),
     ],
     roster: RosterOption = None,

@@ -1,12 +1,13 @@
 """The cells that are run for an nbgrader assignment, from a notebook that has been restored."""
 
 import ast
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from autograder.course.formats.nbgrader.source import Source
 from autograder.course.formats.nbgrader.statements import statements, visible_statements
+from autograder.judge.execution.leftovers import PLACEHOLDER, without_leftovers
+from autograder.layout import Role
 from autograder.notebook import TEST, Cell, Notebook
 from autograder.sandbox.runtime.nbgrader_cells import NAME
 
@@ -14,7 +15,6 @@ BEGIN_NOTEBOOK = f"{NAME}.begin_notebook()"
 # Among the secrets that a notebook is given, if the solution needs what hidden tests do to it.
 HIDDEN_TESTS = "<hidden tests>"
 
-_LEFTOVER = re.compile(r"^raise NotImplementedError(\([^()\n]*\))?[ \t]*(#.*)?$", re.MULTILINE)
 _IMPORTS = ast.Import, ast.ImportFrom
 
 
@@ -26,7 +26,7 @@ def cells_to_run(notebook: Notebook, source: Source, *, with_hidden: bool) -> li
             cells.append(Cell(0, "code", BEGIN_NOTEBOOK))
             file = cell.file
         if cell.kind == "code":
-            cells.append(_without_leftover(cell, source))
+            cells.append(_without_leftovers(cell, source))
         elif cell.kind == TEST and cell.checks:
             written = source.cells[cell.origin - 1].written
             own = statements(written) if with_hidden else visible_statements(written)
@@ -45,8 +45,11 @@ def _replays(groups: Iterable[list[str]]) -> Iterator[str]:
     return (f"{NAME}.replay({group!r})" for group in groups if group)
 
 
-def _without_leftover(cell: Cell, source: Source) -> Cell:
-    """Drop the handout's `raise` from a cell that has been worked on. One in a function stays."""
-    if cell.source.strip() in source.locator.given:
+def _without_leftovers(cell: Cell, source: Source) -> Cell:
+    """In a function, the error stays if any test looks for it."""
+    if PLACEHOLDER not in cell.source:
         return cell
-    return replace(cell, source=_LEFTOVER.sub("", cell.source))
+    tests = (each.written.source for each in source.cells if each.handout.role is Role.TEST)
+    is_tested = any(PLACEHOLDER in test for test in tests)
+    given = source.cells[cell.origin - 1].handout.cell.source if cell.origin else ""
+    return replace(cell, source=without_leftovers(cell.source, given, in_functions=not is_tested))

@@ -35,7 +35,8 @@ class ExecutionSpec:
     preloads: bool = False  # whether those are imported before its process is forked
     in_passing: Set[str] = frozenset()  # the questions that may be tested as the notebook runs
     may_pause: bool = False  # whether that may be in its first run
-    replays_hidden: bool = False  # whether nbgrader's hidden tests are among its cells
+    replays_tests: bool = False  # whether nbgrader's visible tests are among its cells
+    replays_hidden: bool = False  # and its hidden ones
 
 
 class CourseFiles:
@@ -72,6 +73,7 @@ class CourseFiles:
             limits,
             is_secret,
             ends,
+            replays_tests=isinstance(source, Source),
             replays_hidden=replays_hidden,
         )
         modules = (code.decode(errors="replace") for n, code in files.items() if n.endswith(".py"))

@@ -182,6 +182,12 @@ class QuestionStates:
         fork: Connection | None
         if position < self.execution.end:
             fork, files = self._forks.pop(question, (None, {}))
+            spec = self.execution.spec
+            if fork and spec.replays_tests and self._files_at_end.keys() - files.keys():
+                # The test's own replay may have made a file that the test does not expect.
+                if question not in spec.in_passing:
+                    return None
+                self._disturbed.add(question)
         else:
             fork, files = self._ending(is_needed=self._waiting != [question]), {}
         return fork if fork and self._restore_files(fork, files) else None

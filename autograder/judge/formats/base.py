@@ -13,7 +13,7 @@ from autograder.judge.objects.link import Permission
 from autograder.results import Failure, TestSpec
 
 # How the value of a test cell's last expression is taken: as its score, which may be low even for
-# the solution, or as mere output.
+# the solution, or as mere output. Only under the first is it failed by what it writes to stderr.
 Reading = Literal["score", "low score", "output"]
 
 
@@ -29,6 +29,7 @@ class TestPlan:
     answers: tuple[bytes, ...] = ()  # the fingerprints of what the solution gave it
     solution_cpu: float | None = None  # seconds, once measured, if it has a `max_slowdown`
     reading: Reading = "score"
+    is_proved: bool = True  # unless the solution has no answer to it
 
 
 @dataclass(frozen=True)

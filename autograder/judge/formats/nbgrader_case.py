@@ -4,7 +4,7 @@ import ast
 import contextlib
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,26 +16,24 @@ from autograder.course.config import Show
 from autograder.course.formats.nbgrader.source import PlacedCell, Source
 from autograder.course.formats.nbgrader.statements import Statement, statements, visible_statements
 from autograder.judge.attempt import TestAttempt
-from autograder.judge.formats import case_scope, global_names
 from autograder.judge.formats.base import Conditions, Reading, Test, TestPlan
 from autograder.judge.formats.case import (
     BY_SOLUTION,
-    Case,
     Opening,
     blame_unwritten,
     explain,
     raised,
 )
 from autograder.judge.formats.case_outside import Outside
-from autograder.judge.formats.case_source import CaseSource
 from autograder.judge.formats.nbgrader_namespace import Namespace
-from autograder.judge.formats.nbgrader_prelude import Step, prelude, steps_of
+from autograder.judge.formats.nbgrader_prelude import Step, steps_of
+from autograder.judge.formats.nbgrader_program import Program, replaceable_names
 from autograder.judge.objects.errors import PartialCredit
 from autograder.judge.objects.show import show_inline
 from autograder.judge.objects.synced import SyncedClient
 from autograder.layout import Role
 from autograder.results import Failure, TestSpec, printable
-from autograder.sandbox.runtime.nbgrader_cells import as_result, compiled, evaluate
+from autograder.sandbox.runtime.nbgrader_cells import as_result, evaluate
 
 _GOT = "__got__"  # the left side of the comparison in the last `assert`
 _READINGS: tuple[Reading, ...] = "score", "low score", "output"
@@ -47,15 +45,6 @@ class FailedStatement(AssertionError):
     def __init__(self, statement: Statement, got: str = "") -> None:
         super().__init__("A statement of the test failed.")
         self.statement, self.got = statement, got
-
-
-@dataclass(frozen=True)
-class _Program:
-    """A test's statements, with what must be run before them."""
-
-    prelude: tuple[Statement, ...]
-    body: tuple[Statement, ...]
-    case: Case
 
 
 class CellTest(Test):
@@ -70,18 +59,17 @@ class CellTest(Test):
     ) -> None:
         """`steps` are its notebook's. A public one is only what students have of the cell."""
         given, written, self._label = cell
-        self._assignment, self._course_folder = assignment, course_folder
         self._file, self._is_public = given.cell.file, is_public
         body = visible_statements(written) if is_public else statements(written)
         earlier = [step for step in steps if step.cell < given.cell.number]
         seen = [step for step in earlier if not step.statement.is_hidden]
-        self._usual = self._program(body, seen if is_public else earlier)
+        self._usual = Program.of(body, seen if is_public else earlier, assignment, course_folder)
         self._after_hidden = self._usual  # for a notebook in which the hidden tests are replayed
         if any(each.is_hidden for each in self._usual.prelude):
             shown = [replace(s, statement=replace(s.statement, is_hidden=False)) for s in earlier]
-            self._after_hidden = self._program(body, shown)
+            self._after_hidden = Program.of(body, shown, assignment, course_folder)
         self._bound_later = {n for s in steps[len(earlier) :] for n in s.uses.binds}
-        self._replaceable = _replaceable(earlier)
+        self._replaceable = replaceable_names(earlier)
         self.spec = TestSpec(
             f"{self._file}.ipynb::{written.grade_id}",
             self._label,
@@ -94,16 +82,17 @@ class CellTest(Test):
         answers = [source.cells[number - 1].written for number in given.answers]
         if not answers or not all(each.has_solution for each in answers):
             case = self._usual.case
-            inside = case.placement.inside or case.placement.doubt
-            self.unproved_plan = TestPlan(inside, permissions=case.likely_permissions)
+            plan = TestPlan(case.placement.inside or case.placement.doubt, is_proved=False)
+            self.unproved_plan = replace(plan, permissions=case.likely_permissions)
 
     def plans(self) -> list[TestPlan]:
         """The solution shows where it can run, and whether its last value is meant as a score."""
-        case, body = self._usual.case, self._usual.body
+        case = self._usual.case
         places = [TestPlan(case.placement.inside)]
         if not case.placement.inside:
             places = [TestPlan(reads=case.reads), TestPlan(case.placement.doubt or BY_SOLUTION)]
-        readings = _READINGS if body and body[-1].is_result else _READINGS[:1]
+        is_open = self._usual.has_result or self._usual.writes_errors
+        readings = _READINGS if is_open else _READINGS[:1]
         return [replace(plan, reading=reading) for reading in readings for plan in places]
 
     def default_show(self, setting: Show | None) -> Show | None:
@@ -121,9 +110,11 @@ class CellTest(Test):
                 if not any(self._label in cell.checks for cell in execution.notebook.cells):
                     raise PartialCredit(f"{self._file}.ipynb was not handed in.", 0)
                 unwritten = opening.unwritten
-                surroundings = self._inside if conditions.plan.inside else self._outside
-                with surroundings(program, student, opening, attempt) as run:
-                    result = _run(program, run, attempt)
+                if conditions.plan.inside:
+                    result = self._run_inside(program, attempt, conditions.plan.reading)
+                else:
+                    with self._outside(program, student, opening, attempt) as run:
+                        result = _run(program, run, attempt)
                 self._score(result, conditions)
             except KeyboardInterrupt:
                 raise
@@ -153,26 +144,9 @@ class CellTest(Test):
             "Correct that cell or its solution, or install what they need.",
         ])  # fmt: skip
 
-    def _program(self, body: tuple[Statement, ...], earlier: Sequence[Step]) -> _Program:
-        """Take the functions of read-only cells too, unless they would have it run inside."""
-        for with_helpers in True, False:
-            before = prelude(body, earlier, with_helpers=with_helpers)
-            everything = *before.statements, *body
-            source = CaseSource(each.node for each in everything)
-            master = replace(self._assignment.master, imports={}, answers=before.from_notebook)
-            scope = case_scope.doctest_scope(source, master)
-            uses = global_names.at_top_level(compiled(each.code) for each in everything)
-            reads = uses.reads - case_scope.BUILTINS.keys() - scope.imports.keys() - {"display"}
-            subjects = (scope.subjects | reads) & before.from_notebook or scope.subjects & reads
-            scope = replace(scope, subjects=subjects, variables=reads | before.from_notebook)
-            case = Case(source, scope, self._assignment, self._course_folder)
-            if not case.placement.inside:
-                break
-        return _Program(before.statements, body, case)
-
     @contextlib.contextmanager
     def _outside(
-        self, program: _Program, student: SyncedClient, opening: Opening, attempt: TestAttempt
+        self, program: Program, student: SyncedClient, opening: Opening, attempt: TestAttempt
     ) -> Iterator[Callable[[Statement], object]]:
         case = program.case
         outside = Outside(student, self._label, case.source, case.placement)
@@ -196,15 +170,17 @@ class CellTest(Test):
         with outside.running(case.folder, opening.options):
             yield run
 
-    @contextlib.contextmanager
-    def _inside(
-        self, program: _Program, student: SyncedClient, opening: Opening, attempt: TestAttempt
-    ) -> Iterator[Callable[[Statement], object]]:
+    def _run_inside(self, program: Program, attempt: TestAttempt, reading: Reading) -> object:
+        """The notebook has run the visible part of the prelude already."""
+        student, fails_on_stderr = attempt.student, reading == "score" and program.writes_errors
         student.reads = None
-        fails_on_stderr = "stderr" in program.case.source.words  # or else it is not the test's
-        yield lambda each: as_result(
-            student.request(self._label, "test cell", each.code, fails_on_stderr)
-        )
+
+        def run(statement: Statement) -> object:
+            request = "test cell", statement.code, fails_on_stderr
+            return as_result(student.request(self._label, *request))
+
+        hidden = tuple(each for each in program.prelude if each.is_hidden)
+        return _run(replace(program, prelude=hidden), run, attempt)
 
     def _score(self, result: Any, conditions: Conditions) -> None:
         """Raise unless the cell's last value, if there is one, earns all its points."""
@@ -243,20 +219,22 @@ def _does_something(statement: Statement) -> bool:
     return not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
 
 
-def _run(program: _Program, run: Callable[[Statement], object], attempt: TestAttempt) -> object:
+def _run(program: Program, run: Callable[[Statement], object], attempt: TestAttempt) -> object:
     """Return the cell's result. A statement of the prelude has had its own verdict."""
     result = None
     for statement in (*program.prelude, *program.body):
         attempt.has_held_out_input |= statement.is_hidden
         try:
             result = run(statement)
-        except (MemoryError, FailedStatement):
+        except MemoryError:
+            raise
+        except FailedStatement:
             if statement in program.body:
                 raise
         except Exception as error:
             if statement in program.body:
                 raise FailedStatement(statement) from error
-    return result if program.body and program.body[-1].is_result else None
+    return result if program.has_result else None
 
 
 @contextlib.contextmanager
@@ -269,18 +247,6 @@ def _own_copy(conditions: Conditions) -> Iterator[Conditions]:
     fork = shared.fork()
     with fork.channel:
         yield replace(conditions, target=replace(target, connect=lambda: fork))
-
-
-def _replaceable(earlier: Sequence[Step]) -> set[str]:
-    """The names that a hidden test may replace for the student's functions, as in `del helper`.
-
-    Any other that it binds stays in the judge, since it may hold an expected value.
-    """
-    own = [step for step in earlier if step.role is not Role.TEST]
-    kinds = ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom
-    code = (step for step in own if isinstance(step.statement.node, kinds))
-    read = global_names.in_functions(step.statement.code for step in own).reads
-    return {*case_scope.BUILTINS, *read, *(name for step in code for name in step.uses.binds)}
 
 
 def _keeping_left_side(statement: Statement) -> str:

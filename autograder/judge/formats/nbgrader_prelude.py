@@ -73,6 +73,7 @@ class _Resolver:
         self._earlier, self._test, self._with_helpers = earlier, test, with_helpers
         self._chosen: dict[tuple[int, str], Statement] = {}  # by step, and name if it is an import
         self._from_notebook: set[str] = set()
+        self._rebound = global_names.in_functions(step.statement.code for step in earlier).binds
         self._answers_imports: dict[tuple[int, str], Statement] = {}
 
     def need(self, names: Iterable[str], before: int | None = None) -> None:
@@ -119,7 +120,7 @@ class _Resolver:
 
     def _is_instructors(self, step: Step, name: str, *, is_used: bool) -> bool:
         """Whether running the step again gives just what an honest notebook has."""
-        if step.role not in (Role.TEST, Role.READ_ONLY):
+        if step.role not in (Role.TEST, Role.READ_ONLY) or name in self._rebound:
             return False
         match node := step.statement.node:
             case ast.FunctionDef(decorator_list=[]) | ast.Assign([ast.Name()], ast.Lambda()):

@@ -116,6 +116,9 @@ def _store(context: RequestContext, view: StudentView) -> int:
 def _refuse_step_back(view: StudentView, notebook: Notebook) -> None:
     for attempt in view.work.contenders("latest"):
         earlier = view.book.reader.submission(attempt.submission).notebook
+        if missing := sorted(earlier.files - notebook.files):
+            why = f"It lacks {missing[0]}.ipynb, which you had handed in. Send them all together."
+            raise Unusable(Status.EMPTY, why)
         if screening.takes_answers_away(notebook, earlier, view.book.assignment.signature):
             raise Unusable(
                 Status.EMPTY,

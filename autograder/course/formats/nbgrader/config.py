@@ -89,6 +89,9 @@ def load(folder: Path) -> Config:
     root = Path(own or folder.parent.parent, get("CourseDirectory.root", "")).resolve()
     if not folder.is_relative_to(root):  # the course has been copied from another machine
         root = own or folder.parent.parent
+    if folder.parent.name == get("CourseDirectory.release_directory", "release"):
+        source = Path(get("CourseDirectory.source_directory", "source"), folder.name)
+        raise UserError(f"{folder} is the students' copy, with no hidden tests. Give {source}.")
     header, footer = get("IncludeHeaderFooter.header", ""), get("IncludeHeaderFooter.footer", "")
     timeout = settings.value("Execute.timeout", 30)
     stub = settings.value("ClearSolutions.code_stub", {})

@@ -34,7 +34,7 @@ class CellLocator(QuestionLocator):
 
     def unanswered(self, notebook: Notebook) -> tuple[str, ...]:
         manual = [name for name, part in self.parts.items() if part.is_manual]
-        files, present = {c.file for c in notebook.cells}, {c.origin for c in notebook.cells}
+        files, present = notebook.files, {c.origin for c in notebook.cells}
 
         def is_blank(question: str, cells: list[Cell]) -> bool:
             given = self.cells[self.own_cell[question]]

@@ -115,6 +115,9 @@ def support_files(source: Source, *, is_in_course: bool) -> SupportFiles:
     solved = {
         name: data.pop(name) for name in map(os.path.normpath, config.editable) if name in data
     }
+    assert source.layout
+    for lecture in (f"{name}.ipynb" for name in source.layout.ungraded):  # a cell may `%run` it
+        solved[lecture] = (folder / lecture).read_bytes()
     return SupportFiles(data, solved=solved)
 
 
