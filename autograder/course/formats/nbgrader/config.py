@@ -7,7 +7,6 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
-from unittest import mock
 
 from autograder.errors import UserError
 
@@ -181,6 +180,7 @@ class _Settings:
 
 def _execute(path: Path, sections: object) -> None:
     """Run the instructor's file. Whatever it imports from nbgrader is a mock."""
+    from unittest import mock  # slow to import
 
     def importing(name: str, *arguments: Any, **keywords: Any) -> object:
         is_nbgraders = name.partition(".")[0] == "nbgrader"
