@@ -13,7 +13,6 @@ from typing import Any, TypeVar
 import dask.config
 from dask.utils import parse_timedelta
 from distributed import Client, KilledWorker
-from distributed.client import ClosedClientError
 from distributed.scheduler import NoValidWorkerError, NoWorkerError
 from distributed.versions import VersionMismatchWarning
 
@@ -83,7 +82,7 @@ class Session:
                     raise
             except (NoWorkerError, NoValidWorkerError) as error:
                 raise self._no_workers(error.timeout) from None
-            except (CancelledError, ClosedClientError, OSError) as error:
+            except (CancelledError, OSError) as error:
                 await self._is_open.wait()  # if we closed it, `run` is raising the reason
                 raise self._unreachable("the connection broke") from error
 
