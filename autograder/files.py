@@ -27,6 +27,11 @@ def files_under(path: Path, skip: Container[str] = ()) -> Iterator[Path]:
         yield path
 
 
+def relative_name(path: Path, folder: Path) -> str:
+    """The way from `folder` to `path`, with forward slashes on Windows too."""
+    return Path(os.path.relpath(path, folder)).as_posix()
+
+
 def write_whole(path: Path, content: bytes) -> None:
     """Readers find the old file or the new one, even after a kill or on a full disk."""
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.errors import UserError
-from autograder.files import files_under
+from autograder.files import files_under, relative_name
 from autograder.layout import Layout
 from autograder.locator import QuestionLocator
 from autograder.notebook import Cell, Notebook
@@ -93,4 +93,4 @@ def read_files(solution: Master, *keys: str) -> dict[str, bytes]:
                 "notebook, or in a folder next to the notebook's, such as ../data."
             )
         found += files_under(path)
-    return {os.path.relpath(path, folder): path.read_bytes() for path in found}
+    return {relative_name(path, folder): path.read_bytes() for path in found}

@@ -20,7 +20,7 @@ from autograder.course.leaks import leaks
 from autograder.course.master import Master
 from autograder.course.requirements import to_install
 from autograder.errors import UserError
-from autograder.files import files_under, write_whole
+from autograder.files import files_under, relative_name, write_whole
 from autograder.results import PointScheme
 
 
@@ -61,7 +61,7 @@ def audit(assignment: Assignment, fresh: dict[str, bytes]) -> Iterator[str]:
     for name, content in fresh.items():
         if not (folder / name).is_file() or (folder / name).read_bytes() != content:
             yield f"The handout's {name} is out of date. Run `autograder release`."
-    present = {str(path.relative_to(folder)): path.read_bytes() for path in files_under(folder)}
+    present = {relative_name(path, folder): path.read_bytes() for path in files_under(folder)}
     yield from _faults(assignment, present | fresh)
 
 

@@ -18,7 +18,7 @@ from autograder.course.formats.otter.solution_marks import BadMark, has_marks
 from autograder.drafting import render
 from autograder.drafting.questions import Draft, draft_questions
 from autograder.errors import UserError
-from autograder.files import files_under, write_whole
+from autograder.files import files_under, relative_name, write_whole
 
 EXAMPLE = Path(__file__).with_name("example.txt")
 
@@ -114,4 +114,4 @@ def _nearby_files(folder: Path, code: str) -> dict[str, bytes]:
     above = re.findall(r"""['"](\.\./[^./'"][^/'"]*/[^'"]*)['"]""", code)
     names = [*handout.named_files(folder, code), *above]
     paths = [path for name in names for path in files_under(folder / name)]
-    return {os.path.relpath(path, folder): path.read_bytes() for path in paths}
+    return {relative_name(path, folder): path.read_bytes() for path in paths}

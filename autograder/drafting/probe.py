@@ -26,7 +26,7 @@ from autograder.drafting.answers import Answer
 from autograder.drafting.calls import Example, Recorder
 from autograder.drafting.draft import CannotDraft, DraftTest
 from autograder.drafting.functions import draft_function
-from autograder.files import write_whole
+from autograder.files import relative_name, write_whole
 from autograder.judge.objects.compare import is_identical
 from autograder.notebook import Cell
 from autograder.sandbox.runtime import io_shims
@@ -71,7 +71,8 @@ def probe(
     Given the `first` run, also draft the tests of the functions whose calls that recorded.
     """
     with (
-        tempfile.TemporaryDirectory() as temporary,
+        # Windows cannot delete a file that the notebook has left open.
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary,
         open(os.devnull, "w") as nowhere,
         warnings.catch_warnings(action="ignore"),
     ):
@@ -206,7 +207,7 @@ class _Probe:
             path = Path(os.path.abspath(arguments[0]))
             if path.is_relative_to(self._folder.parent):
                 is_read = event != "open" or not arguments[2] & os.O_CREAT
-                self._run.first_opened.setdefault(os.path.relpath(path, self._folder), is_read)
+                self._run.first_opened.setdefault(relative_name(path, self._folder), is_read)
 
 
 def _is_marked(step: Step, answer: Answer) -> bool:

@@ -1,13 +1,15 @@
 """Tries a drafted test on the live solution, to see whether it can take the varied inputs."""
 
+import _thread
 import contextlib
 import copy
 import inspect
 import pickle
 import signal
+import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +20,7 @@ from autograder.sandbox.runtime.figures import FIGURES
 from autograder.testing.inputs import vary
 
 _TRYING_SECONDS, _MAX_TRIES = 2, 15
+_TICK = 0.05  # seconds
 
 
 class LiveNotebook:
@@ -91,12 +94,24 @@ def run_body(
 
 @contextlib.contextmanager
 def _time_limit(seconds: float) -> Iterator[None]:
-    def stop(*_: object) -> NoReturn:
-        raise TimeoutError
+    """Raise `TimeoutError` after this much CPU time. A thread watches, as Windows has no timer."""
+    deadline, finished = time.process_time() + seconds, threading.Event()
 
-    signal.signal(signal.SIGPROF, stop)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
+    def stop(*_: object) -> None:
+        if not finished.is_set():
+            raise TimeoutError if time.process_time() > deadline else KeyboardInterrupt
+
+    def watch() -> None:
+        while not finished.wait(_TICK):
+            if time.process_time() > deadline:
+                _thread.interrupt_main(signal.SIGINT)
+                return
+
+    before = signal.signal(signal.SIGINT, stop)
+    (watcher := threading.Thread(target=watch, daemon=True)).start()
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        finished.set()
+        watcher.join()
+        signal.signal(signal.SIGINT, before)

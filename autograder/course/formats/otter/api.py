@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import os
 import re
 import sys
 import tempfile
@@ -19,7 +20,7 @@ from autograder.course.formats.otter.master import document as read_document
 from autograder.course.formats.otter.solution_marks import has_marks
 from autograder.course.master import Master
 from autograder.errors import UserError
-from autograder.files import files_under, write_whole
+from autograder.files import files_under, relative_name, write_whole
 from autograder.results import TestSpec
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
@@ -200,4 +201,8 @@ def with_ids(document: Any) -> Any:
 
 
 def _contents(folder: Path) -> dict[str, bytes]:
-    return {str(path.relative_to(folder)): path.read_bytes() for path in files_under(folder)}
+    """Read the text that otter wrote, with the same line endings on every system."""
+    return {
+        relative_name(path, folder): path.read_bytes().replace(os.linesep.encode(), b"\n")
+        for path in files_under(folder)
+    }
