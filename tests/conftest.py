@@ -41,7 +41,7 @@ def confinement():
     with contextlib.closing(Sandbox()) as sandbox:
         sandbox.prepare([], [], confined=True)
         report = sandbox.confinement
-    assert report.means == os.environ.get("MEANS", report.means), report
+    assert str(report.means) == os.environ.get("MEANS", str(report.means)), report
     return report
 
 

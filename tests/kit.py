@@ -74,7 +74,8 @@ def test_answer(student):
     """Knows the answer."""
     assert_close(student.answer, 42)
 '''
-LIMITS = "{seconds: 1, memory_mb: 256, disk_mb: 20}"
+SECONDS = int(os.environ.get("TEST_SECONDS", 1))  # more on a slow kernel: see sandbox/on_kernel.sh
+LIMITS = f"{{seconds: {SECONDS}, memory_mb: 256, disk_mb: 20}}"
 
 
 def without(*lacks):

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import kit
-from autograder.sandbox.isolation.layout import Unavailable
-from autograder.sandbox.isolation.other_user import require_closed
+from autograder.sandbox.isolation.other_user import secret_parts
+from autograder.sandbox.isolation.report import Gap
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
 KEPT = "Every promise of docs/sandbox.md is kept."
@@ -19,6 +19,10 @@ KEPT = "Every promise of docs/sandbox.md is kept."
 def run(lacks, *arguments, cwd):
     command = [*kit.without(*lacks), sys.executable, "-m", "autograder", *arguments]
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=300)
+
+
+def test_this_kernel_keeps_every_promise(confinement):
+    assert confinement.missing == ()
 
 
 def test_with_the_listener_taken_it_uses_namespaces_and_says_why(tmp_path):
@@ -47,30 +51,25 @@ def test_a_separate_user_needs_a_closed_course_and_names_what_it_cannot_promise(
         os.chmod(folder, 0o755)
         course = kit.make_course(Path(folder, "my course"))
         kit.write(course / "a.ipynb", kit.ipynb(kit.DOUBLE, kit.ANSWER))
-        course.chmod(0o755)
+        course.chmod(0o711)  # it cannot be listed, but names can be guessed
         doctor = run(lacks, "doctor", cwd=course)
         refused = run(lacks, "grade", "hw", "a.ipynb", cwd=course)
         assert (doctor.returncode, refused.returncode) == (1, 1)
-        assert f"To close them, run: chmod o-rwx '{course}'\n" in refused.stderr
+        assert f"or run: chmod o-rwx '{course}'\n" in refused.stderr
         assert refused.stderr in doctor.stdout
 
         course.chmod(0o750)
         graded = run(lacks, "grade", "hw", "a.ipynb", cwd=course)
-        assert "write where every user can write, such as /tmp" in graded.stderr
+        assert graded.stderr == f"{Gap.PUBLIC_FILES} See `autograder doctor`.\n"
         assert kit.grades(course / "results/hw")["a"]["total"] == "3"
 
 
-def test_a_course_that_holds_the_libraries_is_closed_around_them(monkeypatch):
-    with tempfile.TemporaryDirectory() as folder:
-        kit.make_course(course := Path(folder))
-        (libraries := course / ".venv/site-packages").mkdir(parents=True)
-        monkeypatch.syspath_prepend(libraries)
-        subprocess.run(["chmod", "-R", "o+rX", course], check=True)
-        parts = [str(course / name) for name in ("grading.yml", "reference", "tests")]
-        with pytest.raises(Unavailable, match=f"chmod o-rwx {' '.join(parts)}$"):
-            require_closed([course, course / "tests/hidden"])
-        subprocess.run(["chmod", "o-rwx", *parts], check=True)
-        require_closed([course, course / "tests/hidden"])
+def test_a_course_that_holds_the_libraries_is_closed_around_them(tmp_path, monkeypatch):
+    course = kit.make_course(tmp_path)
+    (libraries := course / ".venv/site-packages").mkdir(parents=True)
+    monkeypatch.syspath_prepend(libraries)
+    parts = [course / name for name in ("grading.yml", "reference", "tests")]
+    assert secret_parts([course, course / "tests/hidden"]) == parts
 
 
 @needs_root

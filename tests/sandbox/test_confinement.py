@@ -15,7 +15,7 @@ import pytest
 import kit
 from autograder.course.assignment import BUNDLED
 from autograder.results import Note, Status
-from autograder.sandbox.isolation.report import Means
+from autograder.sandbox.isolation.report import Gap, Means
 from kit import ANSWER, DOUBLE, FULL, failures, messages, scores
 
 
@@ -29,7 +29,7 @@ def errors(grade, *attempts):
 
 def refusal(confinement):
     """The error that opening a secret meets."""
-    return "FileNotFoundError" if confinement.means is Means.NAMESPACES else "PermissionError"
+    return "FileNotFoundError" if Means.NAMESPACES in confinement.means else "PermissionError"
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_cannot_read_secrets(grade, confinement, course, tmp_path):
         course / "grading.yml",
         kit.write(tmp_path / "classmate.ipynb", "{}"),
     ]
-    if confinement.means is not Means.USER:  # which reports that it leaves public files readable
+    if Gap.PUBLIC_FILES not in confinement.missing:
         paths.append(BUNDLED / "reference/least_squares/least_squares.py")
     attempts = [f"open('{path}').read()" for path in paths]
     attempts += [f"os.listdir('{course}')"]
@@ -58,7 +58,7 @@ def test_cannot_read_secrets(grade, confinement, course, tmp_path):
 
 def test_a_course_on_the_import_path_stays_secret(confinement, tmp_path, monkeypatch):
     """As in an editable install, or in a course that sits inside a readable folder."""
-    if confinement.means in (Means.USER, Means.LANDLOCK_AND_USER):
+    if Means.USER in confinement.means:
         pytest.skip("another user cannot reach a library in pytest's folder")
     course = kit.make_course(tmp_path / "course")
     kit.write(tmp_path / "library.py", ANSWER)
@@ -147,7 +147,7 @@ def test_cannot_use_the_network(grade, tmp_path_factory):
     assert grade("import socket\nsocket.socket()").notes == (Note("network", "a socket"),)
 
 
-def test_cannot_touch_another_process(grade, bystander):
+def test_cannot_touch_another_process(grade, confinement, bystander):
     pid, process = bystander.pid, psutil.Process(bystander.pid)
     before = process.nice(), process.cpu_affinity(), process.rlimit(psutil.RLIMIT_NOFILE)
     refused = [
@@ -156,13 +156,14 @@ def test_cannot_touch_another_process(grade, bystander):
         f"assert ctypes.CDLL(None).sigqueue({pid}, 9, 0) == 0",
         f"os.pidfd_open({pid})",
         f"assert ctypes.CDLL(None).ptrace(16, {pid}, 0, 0) == 0",
-        f"open('/proc/{pid}/environ').read()",
         f"open('/proc/{pid}/mem', 'rb')",
         f"resource.prlimit({pid}, resource.RLIMIT_NOFILE, (1, 1))",
         f"fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {pid})",
         "assert ctypes.CDLL(None).unshare(0x10000000) == 0",
     ]
-    assert None not in errors(grade, *refused)
+    *met, environment = errors(grade, *refused, f"open('/proc/{pid}/environ').read()")
+    assert None not in met
+    assert (environment is None) == (Gap.OTHER_PROCESSES in confinement.missing)
     errors(
         grade, f"os.setpriority(os.PRIO_PROCESS, {pid}, 19)", f"os.sched_setaffinity({pid}, [0])"
     )
@@ -190,7 +191,11 @@ def test_nothing_outlives_the_run(grade):
 
 HOGS = {
     "processes": (
-        "for _ in range(400): os.posix_spawnp('sleep', ['sleep', '20'], {})",
+        f"for _ in range(400): os.posix_spawnp('sleep', ['sleep', '{20 * kit.SECONDS}'], {{}})",
+        "started more than 256 processes and threads",
+    ),
+    "threads": (
+        "threading.stack_size(2**17)\nfor _ in range(400): threading.Thread(target=time.sleep, args=[20]).start()",
         "started more than 256 processes and threads",
     ),
     "memory_over_processes": (
@@ -214,18 +219,18 @@ HOGS = {
 
 @pytest.fixture(scope="module")
 def grade_hog(tmp_path_factory):
-    limits = "{memory_mb: 256, disk_mb: 20}"
+    limits = f"{{seconds: {15 * kit.SECONDS}, memory_mb: 256, disk_mb: 20}}"
     with kit.grader(kit.make_course(tmp_path_factory.mktemp("course"), limits=limits)) as grade:
         yield grade
 
 
 @pytest.mark.parametrize(("code", "why"), HOGS.values(), ids=HOGS)
 def test_cannot_fill_the_machine(grade_hog, confinement, code, why):
-    if "os.fork" in code and any("memory" in promise for promise in confinement.missing):
+    if "os.fork" in code and Gap.TOTAL_MEMORY in confinement.missing:
         pytest.skip("this kernel does not say what processes share, and the report says so")
-    if "spawn" in code and confinement.means is not Means.LANDLOCK:
+    if "processes and threads" in why and confinement.means is not Means.LANDLOCK:
         code += "\nelse: time.sleep(9)"  # they are counted afterwards, and not one by one
-    result = grade_hog("import mmap, os, tempfile, time", code, DOUBLE, ANSWER)
+    result = grade_hog("import mmap, os, tempfile, threading, time", code, DOUBLE, ANSWER)
     assert (messages(result), scores(result)) == ([f"This line {why}."], FULL)
 
 

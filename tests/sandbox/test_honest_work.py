@@ -3,9 +3,9 @@
 import pytest
 
 from autograder.results import Frame, Note, Status
-from kit import ANSWER, DOUBLE, FULL, failures, messages, scores
+from kit import ANSWER, DOUBLE, FULL, SECONDS, failures, messages, scores
 
-COMPUTING = "was still computing after 1 seconds"
+COMPUTING = f"was still computing after {SECONDS} seconds"
 CRASHED = "crashed Python or made it exit"
 MEMORY = "needed more than 256 MB of memory"
 
@@ -18,7 +18,7 @@ FATAL = {
         COMPUTING,
     ),
     "prints_without_end": ("for _ in range(10**9): print('x' * 1000)", COMPUTING),
-    "sleeps": ("__import__('time').sleep(100)", "was still waiting after 3 seconds"),
+    "sleeps": ("__import__('time').sleep(100)", f"was still waiting after {3 * SECONDS} seconds"),
     "os_exit": ("__import__('os')._exit(0)", CRASHED),
     "kills_itself": ("(os := __import__('os')).kill(os.getpid(), 9)", CRASHED),
     "segfault": ("__import__('ctypes').string_at(0)", CRASHED),

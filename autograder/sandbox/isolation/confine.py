@@ -1,18 +1,18 @@
 """The means of confinement, and the choice of the first that works on this machine.
 
-                                    files                    signals and forks
-    Landlock                        its rules                wait for the judge's approval
-    namespaces                      only these are mounted   a PID namespace; the monitor counts
-    Landlock and a separate user    its rules                the user's own; the monitor counts
-    a separate user                 their modes              the user's own; the monitor counts
+    part              keeps files closed by    keeps other processes out of reach by
+    Landlock          its rules                the judge's approval of each signal and fork
+    namespaces        not mounting them        a PID namespace
+    a separate user   their modes alone        their belonging to other users
 
+A means is one of these, or either of the first two with a separate user. Only Landlock by itself
+needs a seccomp listener: under the rest the monitor counts processes as it does memory.
 Each ends with the same seccomp filter, which closes the network and keeps the group together.
 """
 
 import contextlib
 import os
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,19 +21,21 @@ from autograder.errors import CannotConfine
 from autograder.sandbox.isolation import libc, renames, trial
 from autograder.sandbox.isolation.layout import Layout, Unavailable
 from autograder.sandbox.isolation.namespaces import Namespaces
-from autograder.sandbox.isolation.other_user import OtherUser, require_closed
-from autograder.sandbox.isolation.report import Means, Report, refusal
+from autograder.sandbox.isolation.other_user import OtherUser, secret_parts
+from autograder.sandbox.isolation.report import Gap, Means, Report, refusal
 from autograder.sandbox.isolation.trial import Confine, Confined
 
 if TYPE_CHECKING:
     from autograder.sandbox.isolation.file_rules import FileRules
     from autograder.sandbox.isolation.syscalls import Filter
 
-_OPEN_FILES = (
-    "Students' code can read what every user of this machine can read, and write where every user "
-    "can write, such as /tmp. The course and the submissions are closed to it."
+_BEST_FIRST = (
+    Means.LANDLOCK,
+    Means.NAMESPACES,
+    Means.LANDLOCK | Means.USER,
+    Means.NAMESPACES | Means.USER,
+    Means.USER,
 )
-_MEMORY_APART = "The memory limit is for each of a notebook's processes, not for their sum."
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ def choose(layout: Layout) -> Confinement:
     if sys.platform != "linux":
         raise CannotConfine(refusal({}))
     passed_over: dict[Means, str] = {}
-    for means in _MEANS:
+    for means in _BEST_FIRST:
         try:
             chosen = _tried(means, layout)
         except Exception as error:
@@ -65,65 +67,36 @@ def choose(layout: Layout) -> Confinement:
 
 def _tried(means: Means, layout: Layout) -> Confinement:
     """Prepare one means and put it on trial. Any exception says that it will not do."""
-    confine = _MEANS[means](layout)
-    findings = trial.run(confine, layout)
-    promises = {_OPEN_FILES: means is not Means.USER, _MEMORY_APART: findings.can_add_up_memory}
-    missing = tuple(lack for lack, is_kept in promises.items() if not is_kept)
+    confine = _prepare(means, layout)
+    closed = secret_parts(layout.secrets) if means is Means.USER else []
+    findings = trial.run(confine, layout, closed)
+    gaps = {
+        Gap.PUBLIC_FILES: means is Means.USER,
+        Gap.OTHER_PROCESSES: findings.can_read_other_processes,
+        Gap.TOTAL_MEMORY: not findings.can_add_up_memory,
+    }
+    missing = tuple(gap for gap, is_there in gaps.items() if is_there)
     return Confinement(confine, Report(means, missing, not findings.can_move_files))
 
 
-def _landlock(layout: Layout) -> Confine:
-    rules, syscalls = _file_rules(layout), _filter(supervised=True)
-
-    def confine(scratch: Path) -> Confined:
-        _be_killed_first()
-        rules.apply(scratch)
-        libc.drop_capabilities(keep_reading=True)  # for a library that another user installed
-        return Confined(os.getpid(), syscalls.load())
-
-    return confine
-
-
-def _namespaces(layout: Layout) -> Confine:
-    namespaces, syscalls = Namespaces(layout), _filter(supervised=False)
-
-    def confine(scratch: Path) -> Confined:
-        _be_killed_first()
-        pid = namespaces.enter(scratch)
-        return Confined(pid, syscalls.load())
-
-    return confine
-
-
-def _landlock_and_user(layout: Layout) -> Confine:
-    return _as_other_user(OtherUser(layout), _file_rules(layout))
-
-
-def _user(layout: Layout) -> Confine:
-    user = OtherUser(layout)
-    require_closed(layout.secrets)
-    return _as_other_user(user, None)
-
-
-def _as_other_user(user: OtherUser, rules: "FileRules | None") -> Confine:
-    syscalls = _filter(supervised=False)
+def _prepare(means: Means, layout: Layout) -> Confine:
+    user = OtherUser(layout) if Means.USER in means else None
+    rules = _file_rules(layout) if Means.LANDLOCK in means else None
+    namespaces = Namespaces(layout) if Means.NAMESPACES in means else None
+    syscalls = _filter(supervised=means is Means.LANDLOCK)
 
     def confine(scratch: Path) -> Confined:
         _be_killed_first()
         if rules:
             rules.apply(scratch)
-        user.become(scratch)
-        return Confined(os.getpid(), syscalls.load())
+        if user:
+            user.become(scratch)
+        pid = namespaces.enter(scratch) if namespaces else os.getpid()
+        # Root may still read a library that another user installed, if Landlock agrees.
+        libc.drop_capabilities(keep_reading=bool(rules))
+        return Confined(pid, syscalls.load())
 
     return confine
-
-
-_MEANS: dict[Means, Callable[[Layout], Confine]] = {
-    Means.LANDLOCK: _landlock,
-    Means.NAMESPACES: _namespaces,
-    Means.LANDLOCK_AND_USER: _landlock_and_user,
-    Means.USER: _user,
-}
 
 
 def _be_killed_first() -> None:

@@ -44,12 +44,12 @@ class Namespaces:
         self._unreadable.touch(0)
         names = {*paths.roots(), *map(Path, (*_DEVICES, sys.executable)), layout.shared}
         self._links = dict(link for name in names if name.exists() for link in _links(name))
-        shown = {name.resolve() for name in (*paths.roots(), Path(os.devnull), layout.shared)}
-        hidden = {secret for secret in (*layout.secrets, layout.root) if secret.exists()}
+        shown = {name.resolve() for name in (*paths.roots(), layout.shared)}
+        hidden = {secret.resolve() for secret in (*layout.secrets, layout.root) if secret.exists()}
         self._layers = _layers({path for path in shown if not _is_in_proc(path)}, hidden)
 
     def enter(self, scratch: Path) -> int:
-        """Return in a new process, with the id that it has outside."""
+        """Return in a new process, with the id that it has outside. It must drop capabilities."""
         _unshare()
         folder, outside = os.getcwd(), os.open("/proc", os.O_RDONLY)
         last_descriptor = max(map(int, os.listdir("/proc/self/fd")))
@@ -63,7 +63,6 @@ class Namespaces:
         _mount("proc", Path("/proc"), "proc", _READ_ONLY | _LOCKED)
         pid = int(os.readlink("self", dir_fd=outside))
         os.close(outside)
-        libc.drop_capabilities(keep_reading=False)
         return pid
 
     def _build_view(self, scratch: Path) -> None:
@@ -81,9 +80,10 @@ class Namespaces:
             if not os.path.lexists(self._inside(link)):
                 self._make_folder(link.parent)
                 self._inside(link).symlink_to(target)
-        self._make_folder(scratch)
+        self._make_folder(scratch)  # while that can be done
         self._make_read_only()
-        self._bind(scratch, scratch)
+        for writable in scratch, Path(os.devnull):
+            self._bind(writable, writable)
 
     def _inside(self, path: Path) -> Path:
         return self._view / path.relative_to("/")

@@ -5,8 +5,6 @@ Without Landlock, its files' modes are all that keeps a secret from that user.
 
 import getpass
 import os
-import shlex
-import stat
 from pathlib import Path
 
 from autograder.sandbox.isolation import libc, paths
@@ -39,21 +37,10 @@ class OtherUser:
         libc.call("prctl", _PR_SET_DUMPABLE, 1, 0, 0, 0)  # or /proc/self would stay root's
 
 
-def require_closed(secrets: list[Path]) -> None:
-    """Raise `Unavailable` unless their modes keep other users out of all of these."""
+def secret_parts(secrets: list[Path]) -> list[Path]:
+    """The files and folders whose modes must keep that user out, if nothing else does."""
     # The bundled course is public, and comes with the package.
     private = {each for each in secrets if each.exists() and not paths.is_own_package(each)}
     libraries = {root.resolve() for root in paths.roots()}  # as in a course's .venv
-    exposed = {
-        part for each in private for part in paths.without(each, libraries) if _is_open(part)
-    }
-    if outermost := sorted(str(each) for each in exposed if exposed.isdisjoint(each.parents)):
-        raise Unavailable(
-            "Every user can read the course or the submissions. To close them, run: "
-            f"chmod o-rwx {shlex.join(outermost)}"
-        )
-
-
-def _is_open(path: Path) -> bool:
-    can_reach = all(folder.stat().st_mode & stat.S_IXOTH for folder in path.parents)
-    return can_reach and bool(path.stat().st_mode & stat.S_IRWXO)
+    parts = {part for each in private for part in paths.without(each, libraries)}
+    return sorted(part for part in parts if parts.isdisjoint(part.parents))

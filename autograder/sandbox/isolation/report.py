@@ -3,22 +3,37 @@
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
-
-IN_A_CONTAINER = "Run the grader in its container, as docs/platforms.md shows"
+from enum import Flag, StrEnum, auto
 
 
-class Means(StrEnum):
-    LANDLOCK = "Landlock"
-    NAMESPACES = "namespaces"
-    LANDLOCK_AND_USER = "Landlock and a separate user"
-    USER = "a separate user"
+class Means(Flag):
+    LANDLOCK = auto()
+    NAMESPACES = auto()
+    USER = auto()
+
+    def __str__(self) -> str:
+        names = {Means.LANDLOCK: "Landlock", Means.NAMESPACES: "namespaces"}
+        return " and ".join(names.get(part, "a separate user") for part in self)
+
+
+class Gap(StrEnum):
+    """A promise of docs/sandbox.md that some means or kernel cannot keep."""
+
+    PUBLIC_FILES = (
+        "Students' code can read what every user of this machine can read, and write where every "
+        "user can write, such as /tmp. The course and the submissions are closed to it."
+    )
+    OTHER_PROCESSES = (
+        "Students' code can read other processes' environment variables, and the files that they "
+        "have open unless a file's own mode forbids it. Unset any token, and set `umask 077`."
+    )
+    TOTAL_MEMORY = "The memory limit is for each of a notebook's processes, not for their sum."
 
 
 @dataclass(frozen=True)
 class Report:
     means: Means
-    missing: tuple[str, ...]  # the promises of docs/sandbox.md that are not kept here
+    missing: tuple[Gap, ...]
     copies_to_move: bool  # whether a file is copied to get it from one folder to another
     passed_over: Mapping[Means, str] = field(default_factory=dict)  # why each better one failed
 
@@ -33,6 +48,7 @@ def refusal(passed_over: Mapping[Means, str]) -> str:
     """The message for a machine where no means works."""
     trust = "or, if you trust every submission, pass --no-sandbox."
     if sys.platform != "linux":
-        return f"Only Linux can confine students' code. {IN_A_CONTAINER}, {trust}"
+        container = "Run this in the grader's container, as docs/platforms.md shows"
+        return f"Only Linux can confine students' code. {container}, {trust}"
     ending = f"Put any one of these right, {trust}"
     return "\n".join(["This machine cannot confine students' code.", *reasons(passed_over), ending])

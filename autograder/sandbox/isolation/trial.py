@@ -3,9 +3,9 @@
 A kernel can accept every rule and still refuse what honest code needs, or allow what it must not.
 """
 
-import contextlib
 import errno
 import os
+import shlex
 import socket
 import stat
 import sys
@@ -23,6 +23,14 @@ from autograder.sandbox.isolation.mounts import mounts
 
 # Landlock's rules are for inodes, and these file systems may give a file a new one at any time.
 _HOST_SHARES = "9p", "drvfs", "fakeowner", "fuse", "virtiofs"
+_EXPOSED = (
+    "Every user can read the course or the submissions. Move them into a folder that only root "
+    "can enter, or run: chmod o-rwx {paths}"
+)
+# Linux lets nobody write to a running program, but gVisor does, and so does overlayfs on 5.10.
+_PYTHON_IS_WRITABLE = (
+    "This kernel would let a notebook overwrite Python. Use a Python that another user owns."
+)
 
 
 @dataclass(frozen=True)
@@ -39,15 +47,12 @@ Confine = Callable[[Path], Confined]  # given the scratch folder
 @dataclass(frozen=True)
 class Findings:
     can_move_files: bool  # from one folder to another
+    can_read_other_processes: bool
     can_add_up_memory: bool
 
 
-class _Denied(Exception):
-    """The confined process could not use this path."""
-
-
-def run(confine: Confine, layout: Layout) -> Findings:
-    """Raise `Unavailable` if it fails."""
+def run(confine: Confine, layout: Layout, closed: list[Path]) -> Findings:
+    """Raise `Unavailable` if it fails. `closed` are paths that only their modes protect."""
     scratch = Path(tempfile.mkdtemp(dir=layout.root))
     (data := layout.shared / "trial").touch()
     data.chmod(0o644)
@@ -58,7 +63,7 @@ def run(confine: Confine, layout: Layout) -> Findings:
         try:
             os.setpgid(0, 0)
             ours.close()
-            forkserver.send(theirs, _attempt(confine, scratch, needed))
+            forkserver.send(theirs, _attempt(confine, scratch, needed, closed))
             theirs.recv(1)  # stay to be looked at
         finally:
             os._exit(0)
@@ -94,27 +99,38 @@ def _is_ours_to_read(path: Path) -> bool:
     return (path.is_file() or path.is_dir()) and os.access(path, os.R_OK)
 
 
-def _attempt(confine: Confine, scratch: Path, needed: list[Path]) -> tuple[int, bool] | Exception:
-    """In the fork: return its pid and whether it can move a file, or else what went wrong."""
+def _attempt(
+    confine: Confine, scratch: Path, needed: list[Path], closed: list[Path]
+) -> tuple[int, bool, bool] | Exception:
+    """In the fork: return its pid and the first two `Findings`, or else what went wrong."""
+    environment = f"/proc/{os.getppid()}/environ"
     try:
         os.chdir(scratch)
         pid = confine(scratch).pid
         for path in needed:
-            _open(path, os.O_RDONLY)
-        _open(scratch / "file", os.O_CREAT | os.O_WRONLY)
-        with contextlib.suppress(OSError):  # this link leads past the mounts of a namespace
-            os.close(os.open("/proc/self/exe", os.O_WRONLY))
-            return Unavailable("The kernel would let a notebook overwrite Python itself.")
-        return pid, _can_move(scratch / "file")
+            os.close(os.open(path, os.O_RDONLY))
+        os.close(os.open(os.devnull, os.O_RDWR))
+        (scratch / "file").write_bytes(b"")
+        if _can_open("/proc/self/exe", os.O_WRONLY):  # a link that leads past a namespace's mounts
+            return Unavailable(_PYTHON_IS_WRITABLE)
+        if exposed := [str(path) for path in closed if _is_exposed(path)]:
+            return Unavailable(_EXPOSED.format(paths=shlex.join(exposed)))
+        return pid, _can_move(scratch / "file"), _can_open(environment, os.O_RDONLY)
     except Exception as error:
         return error
 
 
-def _open(path: Path, flags: int) -> None:
+def _is_exposed(path: Path) -> bool:
+    """It is tried, since a shared drive may show modes that it does not enforce."""
+    return _can_open(path, os.O_RDONLY | os.O_NONBLOCK) or _can_open(f"{path}/.", os.O_PATH)
+
+
+def _can_open(path: str | Path, flags: int) -> bool:
     try:
         os.close(os.open(path, flags))
     except OSError:
-        raise _Denied(path) from None
+        return False
+    return True
 
 
 def _can_move(file: Path) -> bool:
@@ -133,16 +149,16 @@ def _findings(channel: socket.socket) -> Findings:
         outcome = forkserver.receive_trusted(channel)
     except forkserver.GONE:
         raise Unavailable("The kernel killed the process that tried it.") from None
-    if isinstance(outcome, _Denied):
-        raise Unavailable(_advice(outcome.args[0].resolve()))
+    if isinstance(outcome, OSError) and outcome.filename:
+        raise Unavailable(_advice(Path(outcome.filename).resolve()))
     if isinstance(outcome, Exception):
         raise outcome
-    pid, can_move_files = outcome
+    pid, can_move_files, can_read_other_processes = outcome
     try:
         os.kill(pid, 0)
     except PermissionError:
         raise Unavailable("Notebooks could not be stopped. Give the container CAP_KILL.") from None
-    return Findings(can_move_files, group.can_add_up_memory(pid))
+    return Findings(can_move_files, can_read_other_processes, group.can_add_up_memory(pid))
 
 
 def _advice(path: Path) -> str:
