@@ -10,6 +10,7 @@ from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 
 _CLUTTER = {"__macosx", "__pycache__", "desktop.ini", "thumbs.db"}
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # short files fit too many of the others
 
 
 def is_clutter(name: str) -> bool:
@@ -30,6 +31,14 @@ def files_under(path: Path, skip: Container[str] = ()) -> Iterator[Path]:
 def relative_name(path: Path, folder: Path) -> str:
     """The way from `folder` to `path`, with forward slashes on Windows too."""
     return Path(os.path.relpath(path, folder)).as_posix()
+
+
+def decoded(content: bytes) -> str | None:
+    """Text as an editor, a spreadsheet or PowerShell saves it, or None if it is not text."""
+    from charset_normalizer import from_bytes  # slow to import
+
+    found = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+    return None if found is None else str(found)
 
 
 def write_whole(path: Path, content: bytes) -> None:

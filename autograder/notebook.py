@@ -27,6 +27,7 @@ class Cell:
     ran_cleanly: bool = False  # whether its saved outputs show that it ran with no error
     pasted: str = ""  # a digest of the images that are attached to it
     outcomes: tuple[tuple[str, bool], ...] = ()  # each check in its saved outputs: did it pass?
+    has_saved_error: bool = False
     # The rest is for an nbgrader assignment, whose notebooks are joined into one.
     grade_id: str = ""
     origin: int = 0  # the number of the handout's cell that it is, unless it was added
@@ -132,6 +133,7 @@ def _cell(number: int, cell: Any) -> Cell:
         bool(cell.get("execution_count")) and "error" not in outputs,
         hashlib.sha256(ascii(pasted).encode()).hexdigest() if pasted else "",
         _check_outcomes(cell) if "execute_result" in outputs else (),
+        "error" in outputs,
         _grade_id(cell),
     )
 

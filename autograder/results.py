@@ -143,6 +143,12 @@ class PointScheme:
         return self.out_of + sum(each.points for each in self.manual if not each.is_extra)
 
     @property
+    def extra_credit(self) -> float:
+        """How far a total can pass what it is out of."""
+        tested = self.scaled(sum(each.points for each in self.tests)) - self.out_of
+        return _total([max(tested, 0), *(each.points for each in self.manual if each.is_extra)])
+
+    @property
     def notice(self) -> str:
         """For staff: the tests that are unproved or that a determined student could fool."""
         lines = [f"  {test}, because it {why}" for test, why in self.inside]
@@ -156,9 +162,6 @@ class PointScheme:
     def maximum(self, question: str | None = None) -> float:
         """What a question can earn, with extra credit, or what all are out of, without it."""
         return self._maxima.get(question, 0)
-
-    def total(self, result: "Result") -> float | None:
-        return None if (score := result.score()) is None else self.scaled(score)
 
     def scaled(self, score: float) -> float:
         """From the tests' points to the scale of `out_of`."""

@@ -16,6 +16,7 @@ class AssignmentSignature:
     handout: tuple[str, ...] = ()  # the code cells of the untouched handout
     others: Mapping[str, frozenset[str]] = field(default_factory=dict)  # other ones' `answers`
     has_editable_files: bool = False  # so the work may all be in files beside the notebook
+    has_manual_questions: bool = False  # so a notebook of text alone may earn points
     layout: Layout | None = None  # of an nbgrader assignment
 
     def is_mentioned(self, code: str) -> bool:

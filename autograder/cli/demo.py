@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from autograder.cli.grade import Batch, grade_class
+from autograder.cli.grade import grade_class, read_batch
 from autograder.cli.run import Options
 from autograder.course.assignment import BUNDLED, Course
 from autograder.course.samples import sample_class
@@ -29,7 +29,7 @@ def _grade_samples(course: Course, name: str, out: Path, options: Options) -> No
     paths = [out / "submissions" / f"{sample.student}.ipynb" for sample in samples]
     for sample, path in zip(samples, paths, strict=True):
         write_whole(path, sample.content)
-    graded = grade_class(assignment, Batch(paths, seconds=_SECONDS), options)
+    graded = grade_class(assignment, read_batch(assignment, paths, None, out), options, _SECONDS)
     print()
     for sample in samples:
         for question, due in sample.expected.items():

@@ -8,8 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from autograder.course.assignment import Assignment, Course
-from autograder.course.config import FILENAME
+from autograder.course.assignment import Assignment, Course, course_root
 from autograder.course.environment import executable
 from autograder.errors import GraderError, UserError
 from autograder.grading.capacity import GRADER_MB, capacity
@@ -43,9 +42,8 @@ def print_checkup(python: Path | None) -> bool:
 
 
 def _assignments_here() -> list[Assignment]:
-    here = Path.cwd()
-    is_in_course = any((folder / FILENAME).is_file() for folder in (here, *here.parents))
-    return Course.find(here).assignments(None) if is_in_course else []
+    root = course_root(Path.cwd())
+    return Course.find(root).assignments(None) if root else []
 
 
 def _check(python: Path | None, secrets: list[Path]) -> Report:

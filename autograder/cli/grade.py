@@ -3,7 +3,6 @@
 import os
 import statistics
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.cli.env import print_environment
@@ -13,40 +12,50 @@ from autograder.course.assignment import Assignment
 from autograder.errors import UserError
 from autograder.gradebook.class_grades import ClassGrades
 from autograder.grading import intake, regrading
-from autograder.lms import nbgrader, summary
+from autograder.lms import summary
+from autograder.lms.batches import Batch
 from autograder.lms.interface import Roster
-from autograder.lms.roster_grades import RosterGrades, enrol, with_worksheet_times
-from autograder.lms.systems import READERS
+from autograder.lms.roster_grades import RosterGrades
 from autograder.reports import causes, concerns, text, words
 from autograder.reports.score import score_report
 from autograder.results import abridged
-from autograder.submissions.discovery import RawSubmission, discover
+from autograder.submissions.discovery import RawSubmission
 
 _MAX_CONCERNS = 20
 
 
-@dataclass(frozen=True)
-class Batch:
-    paths: list[Path]
-    roster: Roster | None = None
-    seconds: float | None = None
-    is_forced: bool = False  # whether it is taken even if it looks like another assignment's
+def read_batch(
+    assignment: Assignment, paths: list[Path], roster: Roster | None, out: Path | None
+) -> Batch:
+    out = out or assignment.results
+    batch = Batch.read(assignment, paths, roster, Path(os.path.abspath(out)))
+    for path in (each.resolve() for each in paths):
+        if path == out.resolve() or assignment.master.path.is_relative_to(path):
+            raise UserError(
+                f"{path} holds the assignment or its results, which are nobody's submission. "
+                "Put the submissions in a folder of their own."
+            )
+    return batch
 
 
-def grade_class(assignment: Assignment, batch: Batch, options: Options) -> ClassGrades:
-    """Return the grades of those in the batch."""
-    submissions = _discover(assignment, batch, options.out or assignment.results)
+def grade_class(
+    assignment: Assignment,
+    batch: Batch,
+    options: Options,
+    seconds: float | None = None,
+    *,
+    is_forced: bool = False,
+) -> ClassGrades:
+    """Return the grades of those in the batch. If forced, it is taken whatever it looks like."""
     with start(assignment, options, batch.paths) as run:
         print_environment(run.book.assignment)
-        stored = _store(run, submissions, is_forced=batch.is_forced)
+        stored = _store(run, batch.submissions, is_forced=is_forced)
         book, given = run.book, {each.submission for each in stored}
         with book.gradebook.db.transaction():
             run.service.prepare()
-            rows = enrol(book.gradebook, batch.roster, run.actor, book.name) if batch.roster else []
-            nbgrader.enrol_students(book, submissions, run.actor)
-            intake.record_batch(book, stored, intake.batch_name(batch.paths), run.actor)
-            say(nbgrader.take_marks(book, run.actor))
-            regrading.regrade_outdated(run.service, given, run.actor, batch.seconds)
+            rows, remarks = batch.record(book, stored, run.actor)
+            say(remarks)
+            regrading.regrade_outdated(run.service, given, run.actor, seconds)
             queued = {each.submission for each in book.gradebook.queue.entries(book.name)}
         labels = {each.sender for each in stored}
         senders = {i.id for p in book.people for i in p.senders(book.name) if i.label in labels}
@@ -68,17 +77,6 @@ def grade_class(assignment: Assignment, batch: Batch, options: Options) -> Class
                 summary.unmatched({s: graded.why_unmatched(p) for s, p in graded.unmatched.items()})
             )
     return graded
-
-
-def _discover(assignment: Assignment, batch: Batch, out: Path) -> list[RawSubmission]:
-    found = discover(batch.paths, assignment.signature, Path(os.path.abspath(out)), READERS)
-    for path in (each.resolve() for each in batch.paths):
-        if path == out.resolve() or assignment.master.path.is_relative_to(path):
-            raise UserError(
-                f"{path} holds the assignment or its results, which are nobody's submission. "
-                "Put the submissions in a folder of their own."
-            )
-    return with_worksheet_times(found, batch.roster, assignment.name) if batch.roster else found
 
 
 def _store(run: Run, submissions: list[RawSubmission], *, is_forced: bool) -> list[intake.Stored]:

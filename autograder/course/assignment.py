@@ -50,6 +50,11 @@ class Assignment:
     ) -> "Assignment":
         """Put together the assignment that `signature` names."""
         name = signature.name
+        signature = replace(
+            signature,
+            has_editable_files=bool(files.editable or files.solved),
+            has_manual_questions=any(each.get("manual") for each in master.questions.values()),
+        )
         return cls(
             root,
             name,
@@ -57,7 +62,7 @@ class Assignment:
             settings.assignments[name].limits.over(settings.limits),
             master,
             files.data,
-            replace(signature, has_editable_files=bool(files.editable or files.solved)),
+            signature,
             files.withheld,
             editable=files.editable,
             solution_files=files.solved,
@@ -142,9 +147,8 @@ class Course:
     @classmethod
     def find(cls, start: Path) -> "Course":
         """Load the course whose grading.yml is in `start` or the nearest folder above it."""
-        for folder in (start.resolve(), *start.resolve().parents):
-            if (folder / config.FILENAME).is_file():
-                return cls(folder, config.load(folder / config.FILENAME))
+        if root := course_root(start):
+            return cls(root, config.load(root / config.FILENAME))
         raise UserError(
             f"There is no {config.FILENAME} in {start} or above it. "
             "Go to your course's folder, or start a course with `autograder init DIR`."
@@ -190,6 +194,12 @@ class Course:
         if len(found) > 1:
             raise UserError(f"`{name}` has two solutions, {stem}.py and {stem}.ipynb. Keep one.")
         return found[0]
+
+
+def course_root(start: Path) -> Path | None:
+    """The nearest folder, from `start` upwards, that has a grading.yml."""
+    folders = start.resolve(), *start.resolve().parents
+    return next((each for each in folders if (each / config.FILENAME).is_file()), None)
 
 
 def _handout(root: Path, name: str) -> Path:

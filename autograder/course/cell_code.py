@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from collections.abc import Iterable
 
 # IPython's own syntax: `%magic`, `!command`, either after `name =`, and `name?`.
 _MAGIC = re.compile(r"^(\s*(?:[\w, ]+=\s*)?)[%!]|^(\s*)[\w.?]*\?")
@@ -54,3 +55,17 @@ def bound_names(statement: ast.stmt) -> list[str]:
         return [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
     inner = (node for node in ast.iter_child_nodes(statement) if isinstance(node, ast.stmt))
     return [name for each in inner for name in bound_names(each)]
+
+
+def imported_by(nodes: Iterable[ast.AST]) -> dict[str, str]:
+    """Map each imported name to its dotted path. `import a.b` is listed under "a.b"."""
+    found: dict[str, str] = {}
+    for node in nodes:
+        match node:
+            case ast.Import(names):
+                found |= {each.asname or each.name: each.name for each in names}
+            case ast.ImportFrom(module, names):
+                for each in names:
+                    path = f"{module}.{each.name}"
+                    found[path if each.name == "*" else each.asname or each.name] = path
+    return found

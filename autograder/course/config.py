@@ -216,5 +216,6 @@ def _explain(error: ErrorDetails) -> str:
         fields, key = _SECTIONS[key].model_fields, below[0]
     if key not in fields:
         return f"{where}: there is no such key. {suggest(key, list(fields))}"
-    problem = "it is missing" if error["type"] == "missing" else f"{error['input']!r} will not do"
+    is_missing = error["type"] == "missing" or error["input"] is None
+    problem = "it is missing" if is_missing else f"{error['input']!r} will not do"
     return f"{where}: {problem}. Write {fields[key].description}."

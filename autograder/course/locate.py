@@ -7,8 +7,8 @@ from pathlib import Path
 
 from autograder import notebook
 from autograder.course import support_files
-from autograder.course.assignment import Assignment, Course
-from autograder.course.config import FILENAME, AssignmentSettings, Settings
+from autograder.course.assignment import Assignment, Course, course_root
+from autograder.course.config import AssignmentSettings, Settings
 from autograder.course.formats.nbgrader import source as nbgrader
 from autograder.course.formats.otter import autograder_zip, handout, master
 from autograder.course.master import Master
@@ -55,8 +55,7 @@ def _default_settings(title: str) -> tuple[str, Settings]:
 
 def _is_in_course(name: str) -> bool:
     """Whether a word is to be looked up in grading.yml, though a folder has that name."""
-    has_course = any((each / FILENAME).is_file() for each in (Path.cwd(), *Path.cwd().parents))
-    return has_course or not nbgrader.is_source(Path(name))
+    return bool(course_root(Path.cwd())) or not nbgrader.is_source(Path(name))
 
 
 def _nbgraders(folder: Path) -> Assignment:

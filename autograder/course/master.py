@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from autograder.course.cell_code import imported_by
 from autograder.errors import UserError
 from autograder.files import files_under, relative_name
 from autograder.layout import Layout
@@ -64,18 +65,12 @@ class Master:
 
 
 def imports_in(sources: Iterable[str]) -> dict[str, str]:
-    """Map each imported name to its dotted path. `import a.b` is listed under "a.b"."""
-    found: dict[str, str] = {}
+    """Like `imported_by`, for code that need not be valid Python as a whole."""
+    statements = []
     for line in (line for source in sources for line in _IMPORT.findall(source)):
         with contextlib.suppress(SyntaxError):  # prose in a docstring
-            match ast.parse(line).body[0]:
-                case ast.Import(names):
-                    found |= {each.asname or each.name: each.name for each in names}
-                case ast.ImportFrom(module, names):
-                    for each in names:
-                        name = f"{module}.*" if each.name == "*" else each.asname or each.name
-                        found[name] = f"{module}.{each.name}"
-    return found
+            statements.append(ast.parse(line).body[0])
+    return imported_by(statements)
 
 
 def read_files(solution: Master, *keys: str) -> dict[str, bytes]:

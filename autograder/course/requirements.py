@@ -10,8 +10,8 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from autograder.course.master import Master, imports_in
+from autograder.files import decoded
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # Comments, hashes, and the line by which otter's environment.yml points to the file beside it.
 _NO_REQUIREMENT = re.compile(r"(^|\s)(#|--hash).*|\\$|^-r (file:)?requirements\.txt$")
 _TOOLING = re.compile(r"dill|gspread|ipy|jinja2|jupyter|nb(convert|format)|otter|pypdf|tqdm")
@@ -24,11 +24,7 @@ _OPTIONAL = {
 
 
 def lines_of(content: bytes) -> list[str]:
-    """Decode a requirements.txt, which PowerShell writes as UTF-16."""
-    from charset_normalizer import from_bytes
-
-    text = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
-    return str(text or "").splitlines()
+    return (decoded(content) or "").splitlines()
 
 
 def listed_lines(master: Master) -> list[str]:

@@ -8,7 +8,7 @@ import nbformat
 import yaml
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
-from autograder.course.formats.otter.api import with_ids
+from autograder.course.formats.otter.api import KERNEL, with_ids
 from autograder.drafting.draft import DraftTest
 from autograder.drafting.questions import Question
 
@@ -38,8 +38,7 @@ def master_document(solved: Any, questions: list[Question], files: list[str]) ->
             cells += _question_cells(question, [cells.pop()] if has_prompt else [], cell)
         else:
             cells.append(cell)
-    kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
-    document = {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4}
+    document = {"cells": cells, "metadata": {"kernelspec": KERNEL}, "nbformat": 4}
     return nbformat.from_dict(with_ids(document))
 
 

@@ -67,6 +67,7 @@ class Total:
     out_of: float
     replaced: float | None = None
     comment: str = ""
+    extra_credit: float = 0
     kind: Literal["total"] = "total"
 
 

@@ -162,8 +162,7 @@ def maximum_for(score: Score, scheme: PointScheme) -> float | None:
 
 
 def _fits(score: Score, maximum: float) -> bool:
-    extra = 0 if isinstance(score, Total) else score.extra_credit
-    return round(score.points - extra - maximum, 9) <= 0
+    return round(score.points - score.extra_credit - maximum, 9) <= 0
 
 
 def _merit(grade: Grade) -> tuple[bool, float, int]:

@@ -1,11 +1,9 @@
 """Records work in the gradebook, which queues it: a batch from staff, or a student's upload."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import count, islice
-from pathlib import Path
 
 from autograder.errors import UserError
 from autograder.gradebook.adjustments import Total
@@ -138,10 +136,6 @@ def record_total_without_work(
 def account_senders(book: AssignmentBook, person: Person) -> list[Identity]:
     """Return the identities that hold a person's uploads, even any that staff have moved."""
     return book.gradebook.directory.account_senders(book.name, (i.id for i in person.identities))
-
-
-def batch_name(paths: Sequence[Path]) -> str:
-    return f"{paths[0].name} and others" if paths[1:] else Path(os.path.abspath(paths[0])).name
 
 
 def no_score(flaw: Unusable) -> Result:

@@ -5,6 +5,6 @@ submission has a `runner` attempt them:
 
     execution/   runs the notebook in the sandbox, and provides its state at each question
     objects/     copies and proxies, through which a test uses that state
-    formats/     pytest's tests and otter's cases, behind the interface in `formats.base`
+    formats/     pytest's, otter's and nbgrader's tests, behind the interface in `formats.base`
     feedback/    what a student is told, and in `feedback.disclosure` what they are not
 """

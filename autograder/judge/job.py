@@ -9,7 +9,7 @@ from autograder.course.assignment import Assignment
 from autograder.sandbox.client import Fallback
 from autograder.submissions.selection import Submission
 
-# "check" runs otter's public cases alone, so nothing hidden can be inferred. "draw" runs no test.
+# "check" runs the public tests alone, so nothing hidden can be inferred. "draw" runs no test.
 # "screen" only finds whether any points are lost, in little more time than the solution takes.
 Purpose = Literal["grade", "check", "draw", "screen"]
 

@@ -12,16 +12,15 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
 import dateutil.parser
 
 from autograder.errors import UserError
+from autograder.files import decoded
 from autograder.roster.names import normalize_name
 
 Row = list[str]
 _MAX_TITLE_ROWS = 30
 _LAST_LINE = "\uffff"  # not a character, so no file has it
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # short files fit too many of the others
 
 
 @dataclass(frozen=True)
@@ -91,11 +90,10 @@ def _readings(path: Path) -> Iterator[Iterator[Row]]:
     if content.startswith(b"PK\3\4"):
         yield from _worksheets(path.name, content)
         return
-    text = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
-    if text is None:
+    if (text := decoded(content)) is None:
         raise UserError(f"{path.name} is not text that can be read. Save it as CSV UTF-8.")
     for separator in ",;\t|":
-        yield _delimited(str(text), separator)
+        yield _delimited(text, separator)
 
 
 def _delimited(text: str, separator: str) -> Iterator[Row]:

@@ -77,7 +77,8 @@ def choose(files: Files, signature: AssignmentSignature) -> Submission:
     """Notebooks come before scripts, which may be helpers, and those before an archive's."""
     if signature.layout:
         return _choose_set(files, signature.layout)
-    notebooks, flaws = _candidates(files, Kind.NOTEBOOK)
+    needs_code = not signature.has_manual_questions
+    notebooks, flaws = _candidates(files, Kind.NOTEBOOK, needs_code=needs_code)
     scripts, script_flaws = _candidates(files, Kind.SCRIPT)
     chosen = _answered(notebooks, signature) or _answered(scripts, signature)
     inner = _inside_archives(files)
@@ -226,6 +227,6 @@ def _read(name: str, content: bytes, kind: Kind, needs_code: bool) -> Notebook:
         parsed = notebook.parse(".py" if kind is Kind.SCRIPT else ".ipynb", content)
     except NotANotebook as error:
         raise Unusable(Status.UNREADABLE, f"{name} {error}.") from None
-    if needs_code and not parsed.code:
+    if not parsed.code and (needs_code or not any(cell.source.strip() for cell in parsed.cells)):
         raise Unusable(Status.EMPTY, f"{name} has no code in it.")
     return parsed

@@ -12,6 +12,7 @@ from autograder.gradebook.store import Gradebook
 from autograder.grading.local import LocalBackend
 from autograder.grading.service import GradingService
 from autograder.judge.job import Job
+from autograder.reports.similar import SimilarityReport
 from autograder.results import Figure
 
 
@@ -22,6 +23,7 @@ class LoadedAssignment:
         self.backend = LocalBackend(Job(self.book.assignment, (gradebook.db.path,), confined))
         self.service = GradingService(self.book, self.backend, confined=confined)
         self.figures = lru_cache(32)(self._figures)
+        self._similar = lru_cache(1)(lambda _: SimilarityReport.of(self.grades(), (), ()))
         self._times = self._file_times()
         self._grades: tuple[object, ClassGrades] | None = None
 
@@ -31,6 +33,11 @@ class LoadedAssignment:
         if not cached or cached[0] != revision:
             self._grades = cached = revision, self.book.grades()
         return cached[1]
+
+    def similar(self) -> SimilarityReport:
+        """Return the most similar pairs, which are ranked again once a grade has changed."""
+        self.book.catch_up()
+        return self._similar(self.book.history.revision)
 
     def has_changed_on_disk(self) -> bool:
         """Whether a file has changed since this was loaded, or since this was last asked."""

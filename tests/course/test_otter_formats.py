@@ -89,12 +89,13 @@ def test_a_marker_that_is_not_in_a_raw_cell_is_named(tmp_path, kind):
 def test_a_master_with_only_manual_questions_is_graded(tmp_path):
     begin = raw("# BEGIN QUESTION\nname: q1\npoints: 3\nmanual: true")
     master(tmp_path, "", begin, {"cell_type": "markdown", "source": "Why?"}, raw("# END QUESTION"))
-    kit.write(
-        tmp_path / "ana.ipynb", kit.ipynb({"cell_type": "markdown", "source": "So."}, "x = 1")
-    )
-    done = kit.autograder("grade", "hw.ipynb", "ana.ipynb", cwd=tmp_path)
+    text = {"cell_type": "markdown", "source": "So."}
+    for student, cells in {"ana": [text, "x = 1"], "bo": [text], "cy": [""]}.items():
+        kit.write(tmp_path / f"class/{student}.ipynb", kit.ipynb(*cells))
+    done = kit.autograder("grade", "hw.ipynb", "class", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
-    assert kit.grades(tmp_path / "results/hw")["ana"]["status"] == "waiting for a mark"
+    statuses = [row["status"] for row in kit.grades(tmp_path / "results/hw").values()]
+    assert statuses == ["waiting for a mark", "waiting for a mark", "empty"]
 
 
 def test_questions_without_a_master_are_in_natural_order(tmp_path):

@@ -78,6 +78,7 @@ def test_extra_credit_is_not_in_what_the_work_is_out_of():
     manual = TestSpec("m", "m", "", 4), TestSpec("x", "x", "", 1, is_extra=True)
     scheme = PointScheme(tests, manual)
     assert (scheme.maximum("q"), scheme.out_of, scheme.out_of_when_marked) == (10, 8, 12)
+    assert (scheme.extra_credit, PointScheme(tests[:1], scale=50).extra_credit) == (3, 0)
     assert (scheme.scaled(10), PointScheme(tests[1:]).scaled(2)) == (10, 2)
 
 

@@ -52,6 +52,11 @@ CASES = {
         import multiprocessing, os
         with multiprocessing.Pool(1) as pool:
             answer = 31 + pool.apply(os.stat, ['prices.csv']).st_size"""),
+    "tmp_keywords": ("", """
+        import os, sqlite3
+        os.mkdir(path='/tmp/a'), os.rename(src='/tmp/a', dst='/tmp/b')
+        sqlite3.connect(database='/tmp/b/c').execute('create table t (n)')
+        answer = 42 * len(os.listdir(path='/tmp/b'))"""),
     "tmp_polars": ("polars", "import polars as pl\npl.DataFrame({'n': [42]}).write_parquet('/tmp/a')\nanswer = pl.read_parquet('/tmp/a').item()"),
     "tmp_torch": ("torch", "import torch\ntorch.save(torch.tensor(42), '/tmp/a')\nanswer = torch.load('/tmp/a').item()"),
     "extension": ("", "%load_ext times\n%reload_ext times\n%config Times.factor = 2\nget_ipython().run_cell_magic('times', 'answer', '21')"),

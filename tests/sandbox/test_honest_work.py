@@ -243,6 +243,11 @@ def test_syntax_from_a_newer_python_is_flagged(grade):
     )
 
 
+def test_a_syntax_error_that_the_newer_python_had_too_is_not_flagged(grade):
+    cell = {"source": "answer = (", "execution_count": 2, "outputs": [{"output_type": "error"}]}
+    assert grade(DOUBLE, cell, language_info={"version": "3.99.0"}).status is Status.GRADED
+
+
 def test_an_error_that_the_student_saw_too_ends_its_cell(grade):
     assert (
         scores(grade(DOUBLE, ANSWER, "assert False\nanswer = 0\ndef double(x): return 0")) == FULL

@@ -78,6 +78,17 @@ def test_a_doubtful_decision_stores_nothing(server):
     assert outcome(server) == ("7", "waiting for a mark")
 
 
+def test_a_total_can_include_extra_credit(server):
+    tests = server.root / "tests/hidden/hw/test_hw.py"
+    tests.write_text(tests.read_text().replace('("answer"', '("answer", extra_credit=True'))
+    server.staff.submit(f"{CLASS}/regrade")
+    drop(server, {"ana.ipynb": work(server.root)})
+    refused = server.decide("override", "ana", points="10.5", reason="Oral exam")
+    assert "Give a number from 0 to 10." in words(refused)
+    server.decide("override", "ana", points="10", reason="Oral exam")
+    assert (outcome(server), server.grades()["ana"]["max"]) == (("10", "set by hand"), "9")
+
+
 def test_work_with_no_score_can_be_given_a_total(server):
     assert "nothing was stored" in drop(server, {"gradebook.csv": ROSTER}).text
     drop(server, {"ana.ipynb": b"{", "bo.ipynb": work(server.root)})

@@ -47,14 +47,15 @@ def grade(
     from autograder.grading.launch import launch_judge
 
     judge = None if scheduler or python else launch_judge()  # its imports go on beside those below
-    from autograder.cli.grade import Batch, grade_class
+    from autograder.cli.grade import grade_class, read_batch
     from autograder.cli.run import Options
     from autograder.course.locate import locate
     from autograder.lms.systems import read_roster
 
     found = locate(assignment).with_python(python)
-    batch = Batch(submissions, read_roster(roster) if roster else None, time_limit, force)
-    grade_class(found, batch, Options(out, jobs, not no_sandbox, scheduler, judge))
+    batch = read_batch(found, submissions, read_roster(roster) if roster else None, out)
+    options = Options(out, jobs, not no_sandbox, scheduler, judge)
+    grade_class(found, batch, options, time_limit, is_forced=force)
 
 
 @app.command()

@@ -212,11 +212,16 @@ class NotebookExecution:
         problem = raised.problem(self.notebook, with_text=not self.spec.has_secret_files)
         if not problem.frames:
             problem = self._problem(index, problem.message)
-        if raised.name == "SyntaxError" and self.notebook.python > sys.version_info[:2]:
+        if raised.name == "SyntaxError" and self._may_be_newer_syntax(index):
             theirs = ".".join(map(str, self.notebook.python))
             why = f"The notebook was written for Python {theirs}, which is newer than the grader's."
             problem = replace(problem, message=f"{problem.message}. {why}", fatal=True)
         return problem
+
+    def _may_be_newer_syntax(self, index: int) -> bool:
+        failed_for_author = (cell.number for cell in self.spec.cells if cell.has_saved_error)
+        is_newer = self.notebook.python > sys.version_info[:2]
+        return is_newer and self._steps[index].cell not in failed_for_author
 
     def _blame(self, why: str) -> None:
         """Leave the step that was running out of later runs, or else end them before it."""

@@ -1,1 +1,1 @@
-"""The formats that tests are written in: pytest and otter."""
+"""The formats that tests are written in: pytest, otter and nbgrader."""

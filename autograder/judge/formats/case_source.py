@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from types import FunctionType
 
+from autograder.course.cell_code import imported_by
+
 _DEFINITIONS = ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Try
 
 
@@ -62,16 +64,7 @@ class CaseSource:
     @cached_property
     def imports(self) -> dict[str, str]:
         """From each name that its own imports bind to the dotted path that it stands for."""
-        found: dict[str, str] = {}
-        for node in self.nodes:
-            match node:
-                case ast.Import(names):
-                    found |= {each.asname or each.name: each.name for each in names}
-                case ast.ImportFrom(module, names):
-                    for each in names:
-                        path = f"{module}.{each.name}"
-                        found[path if each.name == "*" else each.asname or each.name] = path
-        return found
+        return imported_by(self.nodes)
 
     @cached_property
     def words(self) -> set[str]:

@@ -29,7 +29,7 @@ _manager_sockets: dict[str, tuple[socket.socket, socket.socket]] = {}
 
 def install() -> None:
     os.cpu_count = lambda: _CORES
-    # Its one thread would cost a run of the notebook for each question: see `NotebookExecution`.
+    # Its one thread would keep the notebook from being forked: see `judge.execution.states`.
     wrapt.register_post_import_hook(
         lambda std: setattr(std.tqdm, "monitor_interval", 0), "tqdm.std"
     )

@@ -17,6 +17,7 @@ _IN_PATH = re.compile(r"^/tmp(?=/+([^/]*)|$)")
 _IN_COMMAND = re.compile(r"""(?<![\w/.~})-])/tmp(?=/+([^/\s'";|&)]*)|[\s'";|&)]|$)""")
 _ONE_PATH = "access chdir listdir lstat mkdir open readlink remove rmdir scandir stat unlink utime"
 _TWO_PATHS = "link rename replace symlink"
+_KEYWORDS = {"command", "database", "dst", "file", "path", "src"}  # by which those take a path
 # These open files from C. So do polars and pyarrow, but they ask `expanduser` for the path first.
 _LIBRARIES = {
     "numpy": "fromfile",
@@ -102,6 +103,8 @@ class _Redirected:
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         paths = map(self._redirect, arguments[: self._count])
+        for name in _KEYWORDS.intersection(keywords):
+            keywords[name] = self._redirect(keywords[name])
         return self.__wrapped__(*paths, *arguments[self._count :], **keywords)
 
     def __reduce__(self) -> str:

@@ -16,11 +16,10 @@ from autograder.gradebook.events import EventKind
 from autograder.gradebook.grade import Grade, GradeState
 from autograder.gradebook.totals import EXCUSED, UNMATCHED
 from autograder.grading import intake, regrading
-from autograder.lms.roster_grades import enrol, with_worksheet_times
-from autograder.lms.systems import READERS, read_roster
+from autograder.lms.batches import Batch
+from autograder.lms.systems import read_roster
 from autograder.reports import concerns
 from autograder.roster.people import Person
-from autograder.submissions.discovery import discover
 from autograder.web.auth import Instructor, Staff
 from autograder.web.errors import NotFound
 from autograder.web.paging import Page
@@ -102,15 +101,13 @@ def bulk_upload(context: Instructor) -> Response:
     sheets = [each for each in paths if each.suffix.lower() in _SHEETS and paths[1:]]
     paths = [each for each in paths if each not in sheets] or paths
     book, roster = context.book, next(map(read_roster, context.saved("roster") + sheets), None)
-    batch = discover(paths, book.assignment.signature, readers=READERS)
-    batch = with_worksheet_times(batch, roster, book.name) if roster else batch
+    batch = Batch.read(book.assignment, paths, roster)
     if not context.text("force"):
-        intake.check_batch(book, batch, "If it is, tick the box to take it anyway.", least=1)
-    stored = intake.store_files(book, batch)
+        remedy = "If it is, tick the box to take it anyway."
+        intake.check_batch(book, batch.submissions, remedy, least=1)
+    stored = intake.store_files(book, batch.submissions)
     with context.gradebook.db.transaction():
-        if roster:
-            enrol(context.gradebook, roster, context.actor, book.name)
-        intake.record_batch(book, stored, intake.batch_name(paths), context.actor)
+        batch.record(book, stored, context.actor)
         regrading.retry_failures(book)
     return context.to_tab()
 

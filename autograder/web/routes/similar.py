@@ -1,7 +1,5 @@
 """The pairs of students whose work is most alike."""
 
-from pathlib import Path
-
 from fastapi import APIRouter
 from fastapi.responses import Response
 
@@ -9,23 +7,18 @@ from autograder.errors import UserError
 from autograder.lms.systems import READERS
 from autograder.reports.similar import SimilarityReport
 from autograder.web.auth import Staff
-from autograder.web.context import RequestContext
 
 router = APIRouter(prefix="/staff/assignments/{name}")
 
 
 @router.get("/similar")
 def similar(context: Staff) -> Response:
-    return _page(context, [])
+    return context.page("similar", report=context.queue.loaded.similar())
 
 
 @router.post("/similar")
 def with_earlier_term(context: Staff) -> Response:
     if not (earlier := context.saved("earlier")):
         raise UserError("Choose a zip of an earlier term's submissions.")
-    return _page(context, earlier)
-
-
-def _page(context: RequestContext, earlier: list[Path]) -> Response:
     report = SimilarityReport.of(context.queue.loaded.grades(), earlier, READERS)
     return context.page("similar", report=report)

@@ -1,6 +1,7 @@
 """The staff's page on one student's work, and the adjustments that are made there."""
 
 import contextlib
+from dataclasses import replace
 from datetime import datetime
 
 from fastapi import APIRouter
@@ -25,6 +26,7 @@ from autograder.grading import intake, regrading
 from autograder.reports import words
 from autograder.reports.attempts import attempt_rows
 from autograder.reports.score import score_report
+from autograder.results import PointScheme
 from autograder.roster.spreadsheet import number
 from autograder.submissions.source import NOTHING
 from autograder.web import clashes, packing
@@ -192,19 +194,25 @@ def _override_on_form(context: RequestContext, grade: Grade, question: str) -> A
         return Withdrawal("override" if question else "total", question)
     submission, scheme, comment = grade.attempt.submission, grade.scheme, context.text("comment")
     if not question:
-        maximum, replaced = scheme.out_of_when_marked, grade.overruled.total
-        return Total(submission, context.points(maximum), maximum, replaced, comment)
+        return replace(
+            _total_on_form(context, scheme), submission=submission, replaced=grade.overruled.total
+        )
     if question not in scheme.questions or (tested := grade.from_tests(question)) is None:
         raise UserError(f"There is no score for `{question}` to override. Set the total.")
     maximum = scheme.maximum(question)
     return Override(submission, question, context.points(maximum), maximum, tested, comment)
 
 
+def _total_on_form(context: RequestContext, scheme: PointScheme) -> Total:
+    out_of, extra = scheme.out_of_when_marked, scheme.extra_credit
+    points, comment = context.points(out_of + extra), context.text("comment")
+    return Total(0, points, out_of, comment=comment, extra_credit=extra)
+
+
 def _set_total_without_work(context: RequestContext, work: StudentWork) -> Clash | None:
     if not (version := context.book.version) or context.text("question"):
         raise UserError("There is no score to override, and a total needs somebody to be graded.")
-    maximum = version.scheme.out_of_when_marked
-    total = Total(0, context.points(maximum), maximum, None, context.text("comment"))
+    total = _total_on_form(context, version.scheme)
     if not (clash := clashes.find_clash(context.book, work, total, context.id("seen"))):
         person = context.book.people[work.people[0]]
         intake.record_total_without_work(

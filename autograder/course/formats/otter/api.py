@@ -23,7 +23,7 @@ from autograder.errors import UserError
 from autograder.files import files_under, relative_name, write_whole
 from autograder.results import TestSpec
 
-_KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 _POINT_VALUE = "otter.assign.tests_manager.AssignmentTestsManager.determine_question_point_value"
 _RETIRED = "variables", "exclude_conda_defaults"  # settings of otter 4 to 6 that change no score
 _UNSUPPORTED = {
@@ -188,7 +188,7 @@ def _self_contained(master: Master, name: str, edits: dict[int, str]) -> Any:
         nbformat.v4.new_raw_cell("# ASSIGNMENT CONFIG\n" + yaml.safe_dump(config)),
         *(cell for cell in cells if not (cell.source and is_assignment_config_cell(cell))),
     ]
-    document.metadata = {"kernelspec": _KERNEL | document.metadata.get("kernelspec", {})}
+    document.metadata = {"kernelspec": KERNEL | document.metadata.get("kernelspec", {})}
     return with_ids(document)
 
 
