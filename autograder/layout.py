@@ -129,6 +129,7 @@ class Folders:
     submitted: str
     assignment: str
     excluded: frozenset[str]  # students
+    timezone: str  # in which times are written
 
 
 @dataclass(frozen=True)

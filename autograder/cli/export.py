@@ -9,7 +9,7 @@ from autograder.errors import UserError
 from autograder.files import write_whole
 from autograder.gradebook.book import open_book
 from autograder.gradebook.store import FILENAME
-from autograder.lms import summary
+from autograder.lms import nbgrader, summary
 from autograder.lms.export import FORMATS, Export, Request, export
 
 
@@ -32,6 +32,7 @@ def write_export(
 def _make(assignment: Assignment, to: str, request: Request) -> Export:
     if to.lower() in FORMATS:
         with open_book(assignment) as book:
+            say(nbgrader.take_marks(book, request.actor))
             made = export(book, to.lower(), request)
             say(
                 summary.changes_after(

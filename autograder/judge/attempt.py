@@ -2,11 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal
 
 import pytest
 
 from autograder.judge.execution.notebook import NotebookExecution
 from autograder.judge.objects.clients import ReferenceClient, SubmissionClient
+
+# What the last value of an nbgrader test is taken for. "plain score" is nbgrader's own rule: a
+# score only if it is one of Python's own numbers, and not negative.
+Reading = Literal["score", "plain score", "output"]
 
 
 @dataclass
@@ -20,6 +25,7 @@ class TestAttempt:
     comparison: tuple[str, object, object] | None = None  # of a failed `assert`: operator, sides
     reports: list[pytest.TestReport] = field(default_factory=list)
     cpu_seconds: float = 0  # of the solution, on a test that has a `max_slowdown`
+    reading: Reading = "score"  # as the solution's last value shows it to be
     has_drawn: Callable[[], bool] = lambda: False  # whether the test has drawn random inputs yet
 
     # These two are for a doctest that passed.

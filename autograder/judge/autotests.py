@@ -16,7 +16,7 @@ from autograder.course.master import Master
 from autograder.errors import UserError
 from autograder.judge.budget import Budget
 from autograder.judge.execution.connection import Connection
-from autograder.judge.execution.nbgrader_cells import BEGIN_NOTEBOOK
+from autograder.judge.execution.nbgrader_cells import begin_notebook
 from autograder.judge.execution.notebook import NotebookExecution
 from autograder.judge.execution.spec import CourseFiles
 from autograder.layout import Role
@@ -56,7 +56,7 @@ class _Expander:
     def __init__(self, connection: Connection, source: Source, kernel: str, name: str) -> None:
         self._connection, self._source, self._kernel = connection, source, kernel
         self._path = source.path.with_name(f"{name}.ipynb")
-        self._run(BEGIN_NOTEBOOK)
+        self._run(begin_notebook(()))
 
     def cell(self, cell: SourceCell, index: int) -> SourceCell:
         try:

@@ -224,6 +224,7 @@ def _learn(plan: TestPlan, attempt: TestAttempt) -> TestPlan:
         permissions=permissions,
         reads=reads,
         needs_prints=attempt.needs_prints,
+        reading=attempt.reading,
         solution_cpu=attempt.cpu_seconds,
         answers=tuple(student.answers),
     )

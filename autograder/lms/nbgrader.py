@@ -3,12 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from autograder.course.assignment import Assignment
 from autograder.course.formats.nbgrader.database import Database, Marking, Student
 from autograder.course.formats.nbgrader.source import Source
-from autograder.gradebook.adjustments import Adjustment, Comment, Entry, Mark, Override, topic_of
+from autograder.gradebook.adjustments import (
+    Adjustment,
+    Comment,
+    Entry,
+    Mark,
+    Override,
+    Withdrawal,
+    question_of,
+    topic_of,
+)
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.book import AssignmentBook
 from autograder.gradebook.class_grades import ClassGrades
@@ -41,31 +50,33 @@ def enrol_students(book: AssignmentBook, batch: Iterable[RawSubmission], actor: 
 
 
 def take_marks(book: AssignmentBook, actor: str) -> list[str]:
-    """Record what is new among nbgrader's marks and comments, and return what to tell staff.
+    """Record what has changed among nbgrader's marks and comments, and return what to tell staff.
 
     What staff have decided here stands, whatever nbgrader has.
     """
     if not isinstance(source := book.assignment.master, Source):
         return []
-    markings = defaultdict(list)
-    for marking in Database(source.settings.database).markings(source.path.parent.name):
-        markings[marking.student].append(marking)
+    database, name = Database(source.settings.database), source.path.parent.name
+    submissions, reason = database.submissions(name), f"{NBGRADER} #{database.key(name)}"
+    ids = {person.id: _nbgrader_ids(person) for person in book.people}
     new, left = list[tuple[int, Adjustment]](), list[str]()
-    for work in book.work().students if markings else ():
-        attempts = [each for each in work.attempts if each.source.lms == NBGRADER]
+    for work in book.work().students if submissions else ():
         entries = book.gradebook.adjustments.about(book.name, {work.identity, *work.senders})
-        for student in {each.source.ids[0] for each in attempts} & markings.keys():
-            time = markings[student][0].time
-            if not (marked := [each for each in attempts if each.source.time == time]):
+        for student in sorted({n for each in work.people for n in ids[each]} & submissions.keys()):
+            theirs = submissions[student]
+            own = [a for a in work.attempts if (a.source.lms, *a.source.ids) == (NBGRADER, student)]
+            if marked := [each for each in own if _is_same_time(each.source.time, theirs.time)]:
+                wanted = _adjustments(theirs.markings, marked[-1], source)
+                new += [(marked[-1].sender, c) for c in _changes(wanted, entries, book, reason)]
+            elif theirs.markings and own:
                 left.append(f"{student}: they are for a submission with another timestamp")
-                continue
-            for adjustment in _adjustments(markings[student], marked[-1], source):
-                if _is_new(adjustment, entries, book):
-                    new.append((marked[-1].sender, adjustment))
+            elif theirs.markings and work.attempts:
+                left.append(f"{student}: grade their folder in {source.settings.submitted}/ first")
     remarks = list(summary.listed("nbgrader's marks were not taken for these", left))
     if new:
-        took = f"Took in marks and comments on {counted(len(new), 'answer')} from nbgrader"
-        book.adjust(new, took, actor, NBGRADER, by_hand=False)
+        answers = {(sender, question_of(adjustment)) for sender, adjustment in new}
+        took = f"Took in marks and comments on {counted(len(answers), 'answer')} from nbgrader"
+        book.adjust(new, took, actor, reason, by_hand=False)
         remarks.append(f"{took}.")
     return remarks
 
@@ -126,21 +137,44 @@ def _adjustments(markings: list[Marking], attempt: Attempt, source: Source) -> I
         yield Comment(attempt.submission, question, "\n\n".join(texts))
 
 
-def _is_new(adjustment: Adjustment, entries: list[Entry], book: AssignmentBook) -> bool:
-    """Whether its topic has no word yet, or the last was another from nbgrader."""
-    assert isinstance(adjustment, Mark | Override | Comment)
-    earlier = [each for each in entries if topic_of(each.adjustment) == topic_of(adjustment)]
-    if not earlier:
-        return True
-    last = earlier[-1].adjustment
-    is_taken = book.gradebook.events.get(earlier[-1].event).reason == NBGRADER
-    same = replace(adjustment, submission=getattr(last, "submission", 0))
-    return is_taken and last != same
+def _is_same_time(ours: datetime | None, theirs: datetime | None) -> bool:
+    """nbgrader misreads a zone such as PDT or +03, but keeps the fraction of the second."""
+    if ours and theirs and ours.microsecond:
+        return ours.microsecond == theirs.microsecond and abs(ours - theirs) < timedelta(days=1)
+    return ours == theirs
+
+
+def _changes(
+    wanted: Iterable[Adjustment], entries: list[Entry], book: AssignmentBook, reason: str
+) -> Iterator[Adjustment]:
+    """What brings one student's `entries` into line, on topics where staff have had no word.
+
+    What nbgrader no longer has is taken back only if it came from this very database.
+    """
+    latest = {topic_of(each.adjustment): each for each in entries}
+    reasons = {topic: book.gradebook.events.get(e.event).reason for topic, e in latest.items()}
+    for adjustment in wanted:
+        assert isinstance(adjustment, Mark | Override | Comment)
+        if not (entry := latest.pop(topic := topic_of(adjustment), None)):
+            yield adjustment
+        elif reasons[topic].partition(" #")[0] == NBGRADER:
+            last = entry.adjustment
+            if last != replace(adjustment, submission=getattr(last, "submission", 0)):
+                yield adjustment
+    for topic, entry in latest.items():
+        last = entry.adjustment
+        if reasons[topic] == reason and isinstance(last, Mark | Override):
+            yield Withdrawal(last.kind, last.question)
+        elif reasons[topic] == reason and isinstance(last, Comment) and last.comment:
+            yield replace(last, comment="")
+
+
+def _nbgrader_ids(person: Person) -> list[str]:
+    return [name for each in person.identities if each.lms == NBGRADER for name in each.lms_ids]
 
 
 def _as_student(person: Person, students: dict[str, Student]) -> Student:
-    ids = (name for each in person.identities if each.lms == NBGRADER for name in each.lms_ids)
-    name = next(ids, person.student)
+    name = next(iter(_nbgrader_ids(person)), person.student)
     first, _, last = person.name.rpartition(" ") if person.name != name else ("", "", "")
     email = next((each for each in person.ids if "@" in each), "")
     return students.get(name) or Student(name, first, last, email)

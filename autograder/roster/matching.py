@@ -4,6 +4,7 @@ from enum import IntEnum
 
 from autograder.roster.identity import MOODLE, Identity, loose_id
 from autograder.roster.names import normalize_name, without_zeros, words_in
+from autograder.submissions.source import NBGRADER
 
 _LONG_NUMBER = 5  # digits; a shorter one may only count the rows of its sheet
 
@@ -43,6 +44,8 @@ def have_same_name(a: Identity, b: Identity) -> bool:
 
 
 def _by_lms_id(a: Identity, b: Identity) -> Evidence:
+    if a.lms == NBGRADER:  # to which `bo@a.edu` and `bo@b.edu`, or 7 and 007, are two students
+        return Evidence.ID if a.lms_ids == b.lms_ids else Evidence.NONE
     if set(map(loose_id, a.lms_ids)).isdisjoint(map(loose_id, b.lms_ids)):
         return Evidence.NONE
     # In a Moodle download the number may be a team's, so the name must fit too.

@@ -36,22 +36,29 @@ def sorted_out(
     if not own and (loose or folders.submitted not in (path.name, path.parent.name)):
         return None
     students = [each for each in own if each not in folders.excluded]
-    claims = [claim for student in students for claim in _claims(student, own[student])]
+    claims = [claim for each in students for claim in _claims(each, own[each], folders.timezone)]
     senders = {entry.path.parts[0] for entry in loose} - own.keys()
     return claims, [entry for entry in others if entry.path.parts[0] in senders]
 
 
-def moment(text: str) -> datetime | None:
-    """Read a time such as "2027-03-05 23:59:00.5 America/Chicago". With no zone it is in UTC."""
+def moment(text: str, timezone: str = "UTC") -> datetime | None:
+    """Read a time such as "2027-03-05 23:59:00.5 America/Chicago". With no zone it is in UTC.
+
+    A name such as PDT, which is what nbgrader writes, is looked for in `timezone` first.
+    """
     from dateutil import parser, tz  # slow to import
 
-    written, _, name = text.strip().rpartition(" ")
-    zone = tz.gettz(name) if re.fullmatch(r"[A-Za-z][\w/+-]{2,}", name) else None
+    words = text.split()
+    name = words.pop() if words and re.fullmatch(r"[A-Za-z][\w/+-]{2,}", words[-1]) else "UTC"
     try:
-        time = parser.isoparse(
-            (written if zone else text.strip()).replace(" ", "T", 1).replace(" ", "")
-        )
-        return (time if time.tzinfo else time.replace(tzinfo=zone or UTC)).astimezone(UTC)
+        time = parser.isoparse(" ".join(words).replace(" ", "T", 1).replace(" ", ""))
+        if time.tzinfo:
+            return time.astimezone(UTC)
+        # The hour before the clocks go back comes twice.
+        for local in (time.replace(tzinfo=tz.gettz(timezone), fold=fold) for fold in (0, 1)):
+            if local.tzname() == name:
+                return local.astimezone(UTC)
+        return time.replace(tzinfo=zone).astimezone(UTC) if (zone := tz.gettz(name)) else None
     except (ValueError, OverflowError):
         return None
 
@@ -76,17 +83,16 @@ def _from_submitted(path: Path, entry: Entry, submitted: str) -> Entry:
     return entry.below_top() if entry.path.parts[:-1][:1] == (submitted,) else entry
 
 
-def _claims(student: str, entries: list[Entry]) -> Iterator[FileAttribution]:
+def _claims(student: str, entries: list[Entry], timezone: str) -> Iterator[FileAttribution]:
     stamp = next((entry for entry in entries if str(entry.path) == _TIMESTAMP), None)
-    source = SubmissionSource(
-        NBGRADER, (student,), time=_time_in(stamp), late=None if stamp else False
-    )
+    time = _time_in(stamp, timezone) if stamp else None
+    source = SubmissionSource(NBGRADER, (student,), time=time, late=None if stamp else False)
     for entry in entries:
         yield FileAttribution(student, source, None if entry is stamp else entry)
 
 
-def _time_in(stamp: Entry | None) -> datetime | None:
+def _time_in(stamp: Entry, timezone: str) -> datetime | None:
     try:
-        return moment(stamp.read().decode("utf-8-sig")[:_MAX_TIMESTAMP]) if stamp else None
+        return moment(stamp.read().decode("utf-8-sig")[:_MAX_TIMESTAMP], timezone)
     except (Unusable, UnicodeDecodeError):
         return None

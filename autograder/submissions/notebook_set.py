@@ -11,6 +11,8 @@ from autograder.notebook import Notebook
 from autograder.results import Status
 from autograder.submissions.archives import Unusable
 
+_CLOSE = 0.75
+
 
 def pick(candidates: Mapping[str, Notebook], layout: Layout) -> dict[str, str]:
     """Map the name of each of the assignment's notebooks that was handed in to its file."""
@@ -44,14 +46,19 @@ def joined(saved: Mapping[str, bytes], places: list[tuple[str, int]]) -> bytes:
 
 
 def _made_from(path: str, candidate: Notebook, layout: Layout) -> HandoutNotebook | None:
-    """Its cells decide, and its name only where they cannot."""
+    """Its cells decide, and its name where they leave it close, as when one is another's copy."""
     stem = PurePosixPath(path).stem
     if stem in layout.ungraded:
         return None
-    merits = [(each.likeness(candidate), each.name == stem) for each in layout.notebooks]
-    likeness, is_named = best = max(merits)
-    is_known = likeness or (is_named and not any(cell.grade_id for cell in candidate.cells))
-    return layout.notebooks[merits.index(best)] if is_known else None
+    likeness = {each.name: each.likeness(candidate) for each in layout.notebooks}
+    best = max(likeness, key=likeness.__getitem__)
+    if not likeness[best] and any(cell.grade_id for cell in candidate.cells):
+        return None
+    if stem in likeness and likeness[stem] >= _CLOSE * likeness[best]:
+        best = stem
+    elif not likeness[best]:
+        return None
+    return next(each for each in layout.notebooks if each.name == best)
 
 
 def _only_one(candidates: Mapping[str, Notebook], given: HandoutNotebook) -> str:

@@ -128,7 +128,7 @@ def test_settings_are_honoured(course):
         "Autograde.exclude_overwriting = {'ps1': ['mine.py']}",
     )
     write(course / "nbgrader_config.py", "\n".join(f"c.{line}" for line in lines))
-    for name in "answers.key", "data/a.csv", "mine.py":
+    for name in "answers.key", "data/a.csv", "mine.py", "drafts/first.ipynb", "gradebook.db":
         write(course / "source/ps1" / name, "1")
     assignment = locate("source/ps1")
     assert (assignment.limits.seconds, list(assignment.data)) == (90, ["data/a.csv"])
@@ -186,6 +186,15 @@ def test_a_timestamp_in_any_zone(stamp):
     assert moment(f"2027-03-05 {stamp}") == datetime(2027, 3, 5, 18, tzinfo=UTC)
 
 
+@pytest.mark.parametrize(("name", "hour"), [("PDT", 8), ("PST", 9)])
+def test_a_zones_short_name_is_read_by_the_exchanges_zone(course, name, hour):
+    write(course / "nbgrader_config.py", "c.Exchange.timezone = 'America/Los_Angeles'")
+    folder = nb.write_source(course / "submitted/ada/ps1", first=FIRST)
+    write(folder / "timestamp.txt", f"2027-11-07 01:30:00.000000 {name}")
+    (found,) = discover([course / "submitted"], locate("source/ps1").signature, None, READERS)
+    assert found.source.time == datetime(2027, 11, 7, hour, 30, tzinfo=UTC)
+
+
 @pytest.mark.parametrize(
     "written", ["", "soon", "2027-03-05 18:00:00 Nowhere", "0001-01-01 00:00:00 +0100"]
 )
@@ -198,6 +207,13 @@ def test_the_copy_with_work_in_it_is_graded(course):
     work = chosen(**blank, **{"second-Copy1": filled(blank["second"], y="y = 3")})
     assert "y = 3" in work.notebook.sources
     assert len(json.loads(work.saved)["cells"]) == len(work.notebook.cells)
+
+
+def test_a_name_decides_between_notebooks_that_are_nearly_the_same(course):
+    longer = [*FIRST, answer("z", "z = 1")]
+    nb.write_source(course / "source/ps1", second=longer)
+    work = chosen(first=[*FIRST, cell("z = 0")], second=longer)
+    assert work.notebook.files == {"first", "second"}
 
 
 def test_files_that_cannot_be_graded_get_no_score(course):

@@ -1,6 +1,7 @@
 """The cells that are run for an nbgrader assignment, from a notebook that has been restored."""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -11,20 +12,34 @@ from autograder.layout import Role
 from autograder.notebook import TEST, Cell, Notebook
 from autograder.sandbox.runtime.nbgrader_cells import NAME
 
-BEGIN_NOTEBOOK = f"{NAME}.begin_notebook()"
 # Among the secrets that a notebook is given, if the solution needs what hidden tests do to it.
 HIDDEN_TESTS = "<hidden tests>"
 
 _IMPORTS = ast.Import, ast.ImportFrom
+_ASSIGNED_ATTRIBUTE = re.compile(r"(?<!self)\.([A-Za-z]\w*) *=(?!=)")
+
+
+def begin_notebook(sources: Iterable[str]) -> str:
+    """The code that is run before a notebook that has these cells."""
+    attributes = {name for source in sources for name in _ASSIGNED_ATTRIBUTE.findall(source)}
+    return f"{NAME}.begin_notebook({sorted(attributes)})"
+
+
+def end_of_notebook(question: str) -> str:
+    """The check that marks where a question's notebook ends, if another follows it."""
+    return f"<end of the notebook of {question}>"
 
 
 def cells_to_run(notebook: Notebook, source: Source, *, with_hidden: bool) -> list[Cell]:
     """Each notebook starts afresh, and each test is replayed after its place has been marked."""
-    cells, file = list[Cell](), ""
+    cells, file, ends = list[Cell](), "", list[str]()
     for cell in notebook.cells:
         if cell.file not in ("", file):
-            cells.append(Cell(0, "code", BEGIN_NOTEBOOK))
-            file = cell.file
+            cells += [Cell(0, TEST, "", tuple(ends))] if ends else []
+            file, ends = cell.file, []
+            sources = (each.source for each in notebook.cells if each.file == file)
+            cells.append(Cell(0, "code", begin_notebook(sources)))
+        ends += map(end_of_notebook, cell.checks)
         if cell.kind == "code":
             cells.append(_without_leftovers(cell, source))
         elif cell.kind == TEST and cell.checks:

@@ -15,8 +15,10 @@ from pydantic import TypeAdapter
 from autograder.errors import GraderError
 from autograder.judge.execution import replies
 from autograder.judge.execution.connection import Connection
+from autograder.judge.execution.nbgrader_cells import end_of_notebook
 from autograder.judge.execution.replies import MAX_KEPT, Raised
 from autograder.judge.execution.spec import ExecutionSpec
+from autograder.notebook import defined_in
 from autograder.results import Figure, Note, Problem, printable
 from autograder.sandbox.client import Sandbox
 from autograder.sandbox.process import Died, Process
@@ -98,8 +100,16 @@ class NotebookExecution:
         """How many steps come before the question's tests."""
         return min(self._positions.get(question, self.end), self.end)
 
+    def last_position(self, question: str) -> int:
+        """How many steps come before the end of the question's notebook. There may be several."""
+        return self.position(end_of_notebook(question))
+
     def is_defined_later(self, name: str, question: str) -> bool:
-        return self.position(question) < self.end and name in self.names
+        start, stop = self.position(question), self.last_position(question)
+        if stop == self.end:
+            return start < stop and name in self.names
+        later = {step.cell for step in self._steps[start:stop]}
+        return any(name in defined_in(c.source) for c in self.notebook.code if c.number in later)
 
     def run(self, observer: Observer | None = None, stop: int | None = None) -> Connection:
         """Run `stop` steps, or all of them, in a new process."""

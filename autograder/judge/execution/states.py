@@ -50,8 +50,8 @@ class QuestionStates:
 
     def copy(self, question: str, *, at_end: bool = False) -> Connection:
         """The copy that this question's tests share, or a new one if that has died."""
-        position = self.execution.end if at_end else self.execution.position(question)
-        key = question, position
+        find = self.execution.last_position if at_end else self.execution.position
+        key = question, find(question)
         if key not in self._copies or self._copies[key].process.closed:
             self._copies[key] = self._kept(*key) or self._run_to(*key)
         return self._copies[key]
@@ -181,6 +181,8 @@ class QuestionStates:
             return self._recall(question)
         fork: Connection | None
         if position < self.execution.end:
+            if position != self.execution.position(question):
+                return None
             fork, files = self._forks.pop(question, (None, {}))
             spec = self.execution.spec
             if fork and spec.replays_tests and self._files_at_end.keys() - files.keys():

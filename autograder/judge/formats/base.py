@@ -3,18 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
 from autograder.course.config import Show
-from autograder.judge.attempt import TestAttempt
+from autograder.judge.attempt import Reading, TestAttempt
 from autograder.judge.execution.notebook import NotebookExecution
 from autograder.judge.objects.clients import ReferenceClient, Target
 from autograder.judge.objects.link import Permission
 from autograder.results import Failure, TestSpec
-
-# How the value of a test cell's last expression is taken: as its score, which may be low even for
-# the solution, or as mere output. Only under the first is it failed by what it writes to stderr.
-Reading = Literal["score", "low score", "output"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +24,7 @@ class TestPlan:
     answers: tuple[bytes, ...] = ()  # the fingerprints of what the solution gave it
     solution_cpu: float | None = None  # seconds, once measured, if it has a `max_slowdown`
     reading: Reading = "score"
+    fails_on_stderr: bool = True  # if it is an nbgrader test that writes there itself
     is_proved: bool = True  # unless the solution has no answer to it
 
 

@@ -15,8 +15,9 @@ from autograder.course.assignment import Assignment
 from autograder.course.config import Show
 from autograder.course.formats.nbgrader.source import PlacedCell, Source
 from autograder.course.formats.nbgrader.statements import Statement, statements, visible_statements
-from autograder.judge.attempt import TestAttempt
-from autograder.judge.formats.base import Conditions, Reading, Test, TestPlan
+from autograder.judge.attempt import Reading, TestAttempt
+from autograder.judge.formats import global_names
+from autograder.judge.formats.base import Conditions, Test, TestPlan
 from autograder.judge.formats.case import (
     BY_SOLUTION,
     Opening,
@@ -25,9 +26,9 @@ from autograder.judge.formats.case import (
     raised,
 )
 from autograder.judge.formats.case_outside import Outside
-from autograder.judge.formats.nbgrader_namespace import Namespace
+from autograder.judge.formats.nbgrader_namespace import Namespace, SharedNames
 from autograder.judge.formats.nbgrader_prelude import Step, steps_of
-from autograder.judge.formats.nbgrader_program import Program, replaceable_names
+from autograder.judge.formats.nbgrader_program import Program
 from autograder.judge.objects.errors import PartialCredit
 from autograder.judge.objects.show import show_inline
 from autograder.judge.objects.synced import SyncedClient
@@ -36,7 +37,7 @@ from autograder.results import Failure, TestSpec, printable
 from autograder.sandbox.runtime.nbgrader_cells import as_result, evaluate
 
 _GOT = "__got__"  # the left side of the comparison in the last `assert`
-_READINGS: tuple[Reading, ...] = "score", "low score", "output"
+_NEEDS_REPLAY = "It needs a value that an earlier hidden test took before an answer changed it."
 
 
 class FailedStatement(AssertionError):
@@ -69,7 +70,7 @@ class CellTest(Test):
             shown = [replace(s, statement=replace(s.statement, is_hidden=False)) for s in earlier]
             self._after_hidden = Program.of(body, shown, assignment, course_folder)
         self._bound_later = {n for s in steps[len(earlier) :] for n in s.uses.binds}
-        self._replaceable = replaceable_names(earlier)
+        self._shared = SharedNames.of(body, earlier)
         self.spec = TestSpec(
             f"{self._file}.ipynb::{written.grade_id}",
             self._label,
@@ -86,21 +87,21 @@ class CellTest(Test):
             self.unproved_plan = replace(plan, permissions=case.likely_permissions)
 
     def plans(self) -> list[TestPlan]:
-        """The solution shows where it can run, and whether its last value is meant as a score."""
+        """The solution shows where it can run, and whether to write to stderr is to fail."""
         case = self._usual.case
         places = [TestPlan(case.placement.inside)]
         if not case.placement.inside:
             places = [TestPlan(reads=case.reads), TestPlan(case.placement.doubt or BY_SOLUTION)]
-        is_open = self._usual.has_result or self._usual.writes_errors
-        readings = _READINGS if is_open else _READINGS[:1]
-        return [replace(plan, reading=reading) for reading in readings for plan in places]
+        if self._usual.writes_errors:
+            places += [replace(plan, fails_on_stderr=False) for plan in places]
+        return places
 
     def default_show(self, setting: Show | None) -> Show | None:
         """Unless all is to be shown, an attempt is a secret from its first hidden statement on."""
         return "all" if setting == "all" else None
 
     def run(self, conditions: Conditions) -> TestAttempt:
-        execution = conditions.execution
+        execution, plan = conditions.execution, conditions.plan
         program = self._after_hidden if execution.spec.replays_hidden else self._usual
         with _own_copy(conditions) as conditions:
             student, attempt = program.case.new_attempt(conditions)
@@ -109,13 +110,18 @@ class CellTest(Test):
                 opening = program.case.open(student, self._label)
                 if not any(self._label in cell.checks for cell in execution.notebook.cells):
                     raise PartialCredit(f"{self._file}.ipynb was not handed in.", 0)
+                if conditions.target.is_solution and program.needs_hidden_replay:
+                    raise AssertionError(_NEEDS_REPLAY)
                 unwritten = opening.unwritten
-                if conditions.plan.inside:
-                    result = self._run_inside(program, attempt, conditions.plan.reading)
+                if plan.inside:
+                    result = self._run_inside(program, attempt, plan)
                 else:
-                    with self._outside(program, student, opening, attempt) as run:
+                    with self._outside(program, student, opening, attempt, plan) as run:
                         result = _run(program, run, attempt)
-                self._score(result, conditions)
+                if conditions.target.is_solution:
+                    attempt.reading = _reading(result, self.spec.points)
+                elif not self._is_public:
+                    _score(result, self.spec.points, plan.reading)
             except KeyboardInterrupt:
                 raise
             except BaseException as error:  # pytest's own failures are not an `Exception`
@@ -146,18 +152,26 @@ class CellTest(Test):
 
     @contextlib.contextmanager
     def _outside(
-        self, program: Program, student: SyncedClient, opening: Opening, attempt: TestAttempt
+        self,
+        program: Program,
+        student: SyncedClient,
+        opening: Opening,
+        attempt: TestAttempt,
+        plan: TestPlan,
     ) -> Iterator[Callable[[Statement], object]]:
         case = program.case
         outside = Outside(student, self._label, case.source, case.placement)
-        names = Namespace(student, self._label, attempt.execution.notebook)
+        shared = self._shared if plan.is_proved else self._shared.without_solution()
+        cells = (each for each in attempt.execution.notebook.code if each.file == self._file)
+        functions = global_names.in_functions(each.source for each in cells)
+        names = Namespace(student, self._label, functions, shared, case.scope.variables)
         names.update(display=lambda *_, **__: None)
         names.update(outside.names(case.scope, case.chosen(opening), case.folder))
         outside.with_builtins(names)
 
         def run(statement: Statement) -> object:
-            is_new = statement in program.body
-            names.may_share = lambda n: n in self._replaceable if statement.is_hidden else is_new
+            is_secret = attempt.has_held_out_input
+            names.begin_statement(is_own=statement in program.body, is_secret=is_secret)
             names.pop(_GOT, None)
             student.catch_up(self._label)
             try:
@@ -170,9 +184,9 @@ class CellTest(Test):
         with outside.running(case.folder, opening.options):
             yield run
 
-    def _run_inside(self, program: Program, attempt: TestAttempt, reading: Reading) -> object:
+    def _run_inside(self, program: Program, attempt: TestAttempt, plan: TestPlan) -> object:
         """The notebook has run the visible part of the prelude already."""
-        student, fails_on_stderr = attempt.student, reading == "score" and program.writes_errors
+        student, fails_on_stderr = attempt.student, plan.fails_on_stderr and program.writes_errors
         student.reads = None
 
         def run(statement: Statement) -> object:
@@ -181,19 +195,6 @@ class CellTest(Test):
 
         hidden = tuple(each for each in program.prelude if each.is_hidden)
         return _run(replace(program, prelude=hidden), run, attempt)
-
-    def _score(self, result: Any, conditions: Conditions) -> None:
-        """Raise unless the cell's last value, if there is one, earns all its points."""
-        points, reading = self.spec.points, conditions.plan.reading
-        if result is None or not points or self._is_public or reading == "output":
-            return
-        is_truth = isinstance(result, bool | np.bool_)
-        earned = points * bool(result) if is_truth else float(max(min(result, points), 0))
-        is_allowed = conditions.target.is_solution and reading == "low score"
-        if earned >= points or (is_allowed and type(result) in (int, float) and earned > 0):
-            return
-        earned = 0 if math.isnan(earned) else earned
-        raise PartialCredit(f"This test gave {earned:g} of its {points:g} points.", earned / points)
 
 
 def cell_tests(
@@ -212,6 +213,28 @@ def cell_tests(
             if any(map(_does_something, visible_statements(cell.written))):
                 public.append(make(is_public=True))
     return tests, public
+
+
+def _reading(result: Any, points: float) -> Reading:
+    """What a cell's last value is meant as, going by the solution's."""
+    if result is None:
+        return "plain score"
+    if isinstance(result, np.number):  # which nbgrader takes for output
+        return "score" if math.isclose(float(result), points) else "output"
+    return "score" if result > 0 else "output"
+
+
+def _score(result: Any, points: float, reading: Reading) -> None:
+    """Raise unless a cell's last value, if there is one, earns all its points."""
+    if result is None or not points or reading == "output":
+        return
+    if reading == "plain score" and not (type(result) in (int, float) and result >= 0):
+        return
+    is_truth = isinstance(result, bool | np.bool_)
+    earned = points * bool(result) if is_truth else float(max(min(result, points), 0))
+    if not math.isclose(earned, points):
+        earned = 0 if math.isnan(earned) else earned
+        raise PartialCredit(f"This test gave {earned:g} of its {points:g} points.", earned / points)
 
 
 def _does_something(statement: Statement) -> bool:

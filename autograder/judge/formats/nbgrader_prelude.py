@@ -40,11 +40,19 @@ class Step:
     def is_import(self) -> bool:
         return isinstance(self.statement.node, ast.Import | ast.ImportFrom)
 
+    @property
+    def is_function(self) -> bool:
+        """If so, it looks its names up only when it is called."""
+        node = self.statement.node
+        is_lambda = isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda)
+        return is_lambda or isinstance(node, ast.FunctionDef)
+
 
 @dataclass(frozen=True)
 class Prelude:
     statements: tuple[Statement, ...]
     from_notebook: frozenset[str]  # the names that the solution binds, and the student must
+    is_outdated: bool  # whether it makes a value from one of those that an answer has since changed
 
 
 def steps_of(cells: Iterable[PlacedCell]) -> Iterator[Step]:
@@ -75,6 +83,7 @@ class _Resolver:
         self._from_notebook: set[str] = set()
         self._rebound = global_names.in_functions(step.statement.code for step in earlier).binds
         self._answers_imports: dict[tuple[int, str], Statement] = {}
+        self._changed_since: set[str] = set()
 
     def need(self, names: Iterable[str], before: int | None = None) -> None:
         """Provide these names as they are before a step, or else at the test."""
@@ -91,7 +100,8 @@ class _Resolver:
             chosen = chosen | self._answers_imports
         else:
             names = frozenset(name for _, name in self._answers_imports)
-        return Prelude(tuple(chosen[key] for key in sorted(chosen)), names)
+        is_outdated = not self._changed_since.isdisjoint(self._from_notebook)
+        return Prelude(tuple(chosen[key] for key in sorted(chosen)), names, is_outdated)
 
     def _provide(self, name: str, index: int, stop: int) -> None:
         step = self._earlier[index]
@@ -103,20 +113,29 @@ class _Resolver:
         users = [n for n in later if name in self._earlier[n].uses.reads]
         if step.statement.is_hidden or self._is_instructors(step, name, is_used=bool(users)):
             self._take(index)
+            self._note_changes_since(index)
         else:
             self._from_notebook.add(name)
         for n in users:
             user = self._earlier[n].statement
             if user.is_hidden and (step.statement.is_hidden or _changes(user.node, name)):
                 self._take(n)
+            if user.is_hidden and _changes(user.node, name):
+                self._note_changes_since(n)
+
+    def _note_changes_since(self, index: int) -> None:
+        """Note which of the names that a step reads are changed by an answer below it."""
+        step = self._earlier[index]
+        answers = [s for s in self._earlier[index:] if s.role is Role.ANSWER and not s.is_import]
+        for name in () if step.is_function else step.uses.reads:
+            if any(name in s.uses.binds or _changes(s.statement.node, name) for s in answers):
+                self._changed_since.add(name)
 
     def _take(self, index: int) -> None:
         step = self._earlier[index]
         if (index, "") not in self._chosen:
             self._chosen[index, ""] = step.statement
-            # A function looks its names up when it is called.
-            is_function = isinstance(step.statement.node, ast.FunctionDef)
-            self.need(step.uses.reads, None if is_function else index)
+            self.need(step.uses.reads, None if step.is_function else index)
 
     def _is_instructors(self, step: Step, name: str, *, is_used: bool) -> bool:
         """Whether running the step again gives just what an honest notebook has."""

@@ -1,6 +1,5 @@
 """A test cell's statements, with those that must be run before them, as one case."""
 
-import ast
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +10,6 @@ from autograder.judge.formats import case_scope, global_names
 from autograder.judge.formats.case import Case
 from autograder.judge.formats.case_source import CaseSource
 from autograder.judge.formats.nbgrader_prelude import Step, prelude
-from autograder.layout import Role
 from autograder.sandbox.runtime.nbgrader_cells import compiled
 
 _STDERR_WORDS = "stderr", "print_exc", "print_exception", "logging", "TextTestRunner"
@@ -22,6 +20,7 @@ class Program:
     prelude: tuple[Statement, ...]
     body: tuple[Statement, ...]
     case: Case
+    needs_hidden_replay: bool  # as its prelude would not give what those statements first gave
 
     @classmethod
     def of(
@@ -45,7 +44,7 @@ class Program:
             case = Case(source, scope, assignment, course_folder)
             if not case.placement.inside:
                 break
-        return cls(before.statements, body, case)
+        return cls(before.statements, body, case, before.is_outdated)
 
     @property
     def has_result(self) -> bool:
@@ -55,15 +54,3 @@ class Program:
     def writes_errors(self) -> bool:
         """Whether the test itself may report a failure on stderr, as nbgrader lets it."""
         return not self.case.source.words.isdisjoint(_STDERR_WORDS)
-
-
-def replaceable_names(earlier: Sequence[Step]) -> set[str]:
-    """The names that a hidden test may replace for the student's functions, as in `del helper`.
-
-    Any other that it binds stays in the judge, since it may hold an expected value.
-    """
-    own = [step for step in earlier if step.role is not Role.TEST]
-    kinds = ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom
-    code = (step for step in own if isinstance(step.statement.node, kinds))
-    read = global_names.in_functions(step.statement.code for step in own).reads
-    return {*case_scope.BUILTINS, *read, *(name for step in code for name in step.uses.binds)}

@@ -8,14 +8,15 @@ import ast
 import asyncio
 import builtins
 import contextlib
+import decimal
 import functools
 import inspect
 import io
 import os
 import sys
 import warnings
-from collections.abc import Callable
-from types import CodeType
+from collections.abc import Callable, Iterator
+from types import CodeType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -29,28 +30,21 @@ NAME = "__nbgrader_cells__"  # by which the cells that the judge adds find the `
 class NbgraderCells:
     def __init__(self, namespace: dict[str, Any]) -> None:
         self._namespace = namespace
-        self._start: tuple[dict[str, Any], str, list[str]] | None = None
+        self._undo = contextlib.ExitStack()
         vars(builtins)[NAME] = self
         self.operations: dict[str, Callable[..., object]] = {
             "test cell": self._test,
             "shown": lambda code: pretty(evaluate(code, namespace)),
         }
 
-    def begin_notebook(self) -> None:
-        """Forget the notebook before this one, as a new kernel would. Its files stay."""
+    def begin_notebook(self, attributes: list[str]) -> None:
+        """Forget the notebook before this one, as a new kernel would. Its files stay.
+
+        `attributes` are those that this one assigns, as in the slip `plt.title = "Sales"`.
+        """
+        self._undo.close()
         os.environ["NBGRADER_EXECUTION"] = "autograde"
-        if not self._start:
-            self._start = dict(self._namespace), os.getcwd(), list(sys.path)
-            return
-        names, folder, sys.path[:] = self._start
-        self._namespace.clear()
-        self._namespace.update(names)
-        os.chdir(folder)
-        for name, module in list(sys.modules.items()):
-            if str(inspect.getattr_static(module, "__file__", "")).startswith(folder + os.sep):
-                del sys.modules[name]
-        print_options.apply({})
-        randomness.reset()
+        self._undo.enter_context(_as_it_was(self._namespace, attributes))
 
     def replay(self, statements: list[str]) -> None:
         for statement in statements:
@@ -67,6 +61,32 @@ class NbgraderCells:
         if written.getvalue():
             raise AssertionError(written.getvalue().strip())
         return as_result(value)
+
+
+@contextlib.contextmanager
+def _as_it_was(namespace: dict[str, Any], attributes: list[str]) -> Iterator[None]:
+    """On leaving, put back what a notebook may have changed in the process."""
+    folder, path, depth = os.getcwd(), list(sys.path), sys.getrecursionlimit()
+    tables: list[Any] = [namespace, vars(builtins), os.environ]
+    copies = [dict(each) for each in tables]
+    modules = [vars(each) for each in list(sys.modules.values()) if type(each) is ModuleType]
+    originals = [(own, name, own[name]) for own in modules for name in own.keys() & attributes]
+    with warnings.catch_warnings(), np.errstate(**np.geterr()), decimal.localcontext():
+        yield
+        for own, name, value in originals:
+            own[name] = value
+    for table, copy in zip(tables, copies, strict=True):
+        for name in table.keys() - copy.keys():
+            del table[name]
+        table.update(copy)
+    os.chdir(folder)
+    sys.path[:] = path
+    sys.setrecursionlimit(depth)
+    for name, module in list(sys.modules.items()):
+        if str(inspect.getattr_static(module, "__file__", "")).startswith(folder + os.sep):
+            del sys.modules[name]
+    print_options.apply({})
+    randomness.reset()
 
 
 def evaluate(statement: str, names: dict[str, Any]) -> object:

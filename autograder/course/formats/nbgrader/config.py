@@ -20,6 +20,7 @@ _CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 # Sections that set the same things: an older name, or a class that the first derives from.
 _ALSO = {
     "CourseDirectory": ("NbGrader", "NbGraderConfig"),
+    "Exchange": ("TransferApp",),
     "Execute": ("ExecutePreprocessor", "NotebookClient"),
     "Autograde": ("AutogradeApp", "BaseConverter"),
     "GenerateAssignment": ("Assign", "AssignApp", "BaseConverter"),
@@ -73,6 +74,7 @@ class Config:
     hashed: str
     autotest_file: str
     timeout: float | None
+    timezone: str
     late_is_zero: bool
 
 
@@ -116,6 +118,7 @@ def load(folder: Path) -> Config:
         hashed=get("InstantiateTests.hashed_delimiter", "HASHED"),
         autotest_file=get("InstantiateTests.autotest_filename", "autotests.yml"),
         timeout=timeout if isinstance(timeout, int | float) and timeout > 0 else None,
+        timezone=get("Exchange.timezone", "UTC"),
         late_is_zero=get("LateSubmissionPlugin.penalty_method", "none") == "zero",
     )
 

@@ -28,14 +28,18 @@ class Student:
 class Marking:
     """What staff gave or wrote on one cell of one student's."""
 
-    student: str
-    time: datetime | None  # of the submission that they had before them
     notebook: str
     grade_id: str
     auto_score: float | None = None
     manual_score: float | None = None
     extra_credit: float | None = None
     comment: str = ""
+
+
+@dataclass(frozen=True)
+class Submission:
+    time: datetime | None
+    markings: list[Marking]
 
 
 class Database:
@@ -47,6 +51,11 @@ class Database:
     def students(self) -> list[Student]:
         rows = self._select("SELECT id, first_name, last_name, email FROM student ORDER BY id")
         return [Student(*(each or "" for each in row)) for row in rows]
+
+    def key(self, assignment: str) -> str:
+        """What tells the assignment from one of that name in a database that was made anew."""
+        rows = self._select("SELECT id FROM assignment WHERE name = ?", assignment)
+        return str(rows[0][0])[:8] if rows else ""
 
     def due(self, assignment: str) -> datetime | None:
         rows = self._select("SELECT duedate FROM assignment WHERE name = ?", assignment)
@@ -61,23 +70,26 @@ class Database:
         )
         return {who: due + (more - _EPOCH) for who, due, more in times if due and more}
 
-    def markings(self, assignment: str) -> list[Marking]:
-        """A cell's score and its comment come separately."""
-        if not self.path.is_file():
-            return []
+    def submissions(self, assignment: str) -> dict[str, Submission]:
+        """By student. A cell's score and its comment come separately."""
+        query = """SELECT student_id, timestamp FROM submitted_assignment
+            JOIN assignment ON assignment.id = assignment_id AND name = ?"""
+        found = {who: Submission(_time(time), []) for who, time in self._select(query, assignment)}
         tables = {name for (name,) in self._select("SELECT name FROM sqlite_master")}
         graded = commented = "base_cell"
         if graded not in tables:  # before nbgrader 0.6
             graded, commented = "grade_cell", "solution_cell"
-        columns = "whole.student_id, whole.timestamp, notebook.name, cell.name"
+        columns = "whole.student_id, notebook.name, cell.name"
         scores = f"""SELECT {columns}, auto_score, manual_score, extra_credit FROM grade AS own
             JOIN {graded} AS cell ON cell.id = own.cell_id {_OF_ASSIGNMENT}
             WHERE manual_score NOT NULL OR extra_credit"""
         comments = f"""SELECT {columns}, NULL, NULL, NULL, manual_comment FROM comment AS own
             JOIN {commented} AS cell ON cell.id = own.cell_id {_OF_ASSIGNMENT}
             WHERE trim(manual_comment) != ''"""
-        rows = [*self._select(scores, assignment), *self._select(comments, assignment)]
-        return [Marking(student, _time(time), *rest) for student, time, *rest in rows]
+        for who, *rest in (*self._select(scores, assignment), *self._select(comments, assignment)):
+            if who in found:  # nbgrader may be running
+                found[who].markings.append(Marking(*rest))
+        return found
 
     def _select(self, query: str, *values: str) -> list[Any]:
         if not self.path.is_file() or not self.path.stat().st_size:

@@ -13,9 +13,7 @@ class CellLocator(QuestionLocator):
     """For notebooks that `Layout.restore` has made."""
 
     cells: Mapping[int, HandoutCell] = field(default_factory=dict)  # by number
-    own_cell: Mapping[str, int] = field(
-        default_factory=dict
-    )  # each question's, that has its points
+    own_cell: Mapping[str, int] = field(default_factory=dict)  # that has each question's points
     spans: Mapping[str, range] = field(default_factory=dict)  # the cells that are its answer
 
     def answers(self, notebook: Notebook, questions: list[str]) -> dict[str, list[Cell]]:

@@ -12,6 +12,11 @@ def with_nbgraders(settings: Settings, name: str, source: Source) -> Settings:
     config, own = source.settings, settings.assignments[name]
     database, known_as = Database(config.database), source.path.parent.name
     due = own.due or database.due(known_as)
+    zone = settings.timezone or (ZoneInfo("UTC") if due else None)
+    extensions = database.extended_dues(known_as)
+    if own.due:  # which may have been put off past them
+        moved = own.due if own.due.tzinfo else own.due.replace(tzinfo=zone)
+        extensions = {student: until for student, until in extensions.items() if until > moved}
     late = settings.lateness(name)
     if due and config.late_is_zero:
         late = late.over(LateSettings(percent_per_day=100))
@@ -19,11 +24,11 @@ def with_nbgraders(settings: Settings, name: str, source: Source) -> Settings:
         "limits": own.limits.over(settings.limits.over(LimitSettings(seconds=config.timeout))),
         "due": due,
         "late": late,
-        "extensions": database.extended_dues(known_as) | own.extensions,
+        "extensions": extensions | own.extensions,
     }
     return settings.model_copy(
         update={
             "assignments": settings.assignments | {name: own.model_copy(update=update)},
-            "timezone": settings.timezone or (ZoneInfo("UTC") if due else None),
+            "timezone": zone,
         }
     )

@@ -71,7 +71,9 @@ def read(folder: Path) -> Source:
         )
         for path in graded
     )
-    folders = Folders(config.structure, config.submitted, folder.name, config.excluded_students)
+    folders = Folders(
+        config.structure, config.submitted, folder.name, config.excluded_students, config.timezone
+    )
     layout = Layout(notebooks, folders, frozenset(p.stem for p in paths if p not in graded))
     solution = Notebook(tuple(map(_solved, cells)))
     code = [each.written.source for each in cells if each.written.kind == "code"]
@@ -103,13 +105,13 @@ def read(folder: Path) -> Source:
 
 
 def support_files(source: Source, *, is_in_course: bool) -> SupportFiles:
-    """Everything beside the graded notebooks. As in nbgrader, students get it all."""
+    """As in nbgrader, all but notebooks: one in a subfolder may be a draft of the solution."""
     folder, config = source.path.parent, source.settings
     data = {}
     for path in files_under(folder, skip=_VARIANTS if is_in_course else ()):
         name = path.relative_to(folder)
-        is_notebook = path.parent == folder and path.suffix == ".ipynb"
-        if _is_wanted(name, config) and not is_notebook and str(name) != config.autotest_file:
+        is_secret = path.suffix == ".ipynb" or path.name == config.database.name  # it has the tests
+        if _is_wanted(name, config) and not is_secret and str(name) != config.autotest_file:
             data[str(name)] = path.read_bytes()
     # The source's copy of a file that students edit may be solved, so it never replaces theirs.
     solved = {
@@ -169,10 +171,8 @@ def _placed(documents: dict[Path, Any], config: Config) -> tuple[PlacedCell, ...
             given = HandoutCell(cell, written.role)
             if written.role is Role.ANSWER and cell.kind == "code":
                 answers = [cell.number] if is_tested else [*answers, cell.number]
-                given, is_tested = (
-                    replace(given, names=frozenset(defined_in(written.source))),
-                    False,
-                )
+                given = replace(given, names=frozenset(defined_in(written.source)))
+                is_tested = False
             elif written.role is Role.TEST:
                 cell = replace(cell, kind=TEST, checks=(question,))
                 given, is_tested = HandoutCell(cell, Role.TEST, answers=tuple(answers)), True
