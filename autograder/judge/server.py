@@ -42,7 +42,9 @@ def main() -> None:
         from autograder.judge.calibration import Calibration, calibrate
         from autograder.judge.formats.pytest_session import Session
         from autograder.judge.grader import Grader, TestSuite
+        from autograder.judge.objects import old_sklearn
 
+        old_sklearn.install()
         access_log = FileAccessLog()
 
         def serve(session: Session) -> None:
