@@ -7,6 +7,7 @@ from hypothesis import settings
 
 import kit
 import web_kit
+from autograder.course.assignment import BUNDLED
 from autograder.sandbox.client import Sandbox
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -39,7 +40,7 @@ def grade_slowly(tmp_path_factory):
 def confinement():
     """The report of how notebooks are confined on this kernel. $MEANS says what it must be."""
     with contextlib.closing(Sandbox()) as sandbox:
-        sandbox.prepare([], [], confined=True)
+        sandbox.prepare([], [BUNDLED], confined=True)
         report = sandbox.confinement
     assert str(report.means) == os.environ.get("MEANS", str(report.means)), report
     return report

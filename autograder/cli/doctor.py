@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from autograder.course.assignment import Assignment, Course, course_root
+from autograder.course.assignment import BUNDLED, Assignment, Course, course_root
 from autograder.course.environment import executable
 from autograder.errors import GraderError, UserError
 from autograder.grading.capacity import GRADER_MB, capacity
@@ -27,7 +27,7 @@ def print_checkup(python: Path | None) -> bool:
     """Return whether it can grade. In a course, try its folders and each of its environments."""
     print(f"{platform.system()} {platform.release()} on {platform.machine()}")
     assignments = _assignments_here()
-    secrets = [secret for each in assignments for secret in each.secrets]
+    secrets = [BUNDLED, *(secret for each in assignments for secret in each.secrets)]
     pythons = [executable(python)] if python else [each.python for each in assignments] or [None]
     can_grade = True
     for each in dict.fromkeys(pythons):

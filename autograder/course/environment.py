@@ -19,6 +19,7 @@ from autograder.course.master import Master
 from autograder.errors import UserError
 
 FOLDER = ".environments"  # in the course: each one that was built, and a link for each assignment
+_ELSEWHERE = "AUTOGRADER_ENVIRONMENTS"  # a variable that names where to build, if not in the course
 
 _PIP_FILE, _CONDA_FILE = "requirements.txt", "environment.yml"
 # What runs notebooks and what conda needs, as opposed to what notebooks import.
@@ -51,7 +52,8 @@ class EnvironmentSpec:
     def folder(self, root: Path) -> Path:
         """Where it is built. Assignments that ask for the same share one."""
         text = ascii((sorted(map(str, self.packages)), self.python))
-        return root / FOLDER / hashlib.sha256(text.encode()).hexdigest()[:16]
+        home = Path(os.environ.get(_ELSEWHERE) or root).absolute()
+        return home / FOLDER / hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def executable(path: Path) -> Path:

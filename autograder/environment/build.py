@@ -39,17 +39,17 @@ _WHEELS_ONLY = [
 
 def build(root: Path, name: str, spec: EnvironmentSpec) -> Path:
     """Build the environment, unless it exists. Make it the assignment's, and return its Python."""
-    folder = spec.folder(root)
+    folder, links = spec.folder(root), link(root, name).parent
+    write_whole(links / ".gitignore", b"*\n")
     if not (folder / "bin" / "python").exists():
-        write_whole(folder.parent / ".gitignore", b"*\n")
         with installer.drafting(folder) as draft:
             pins = _create(draft, spec)
             # A confined notebook cannot store bytecode, so it would compile every import anew.
             compiled = [] if "UV_COMPILE_BYTECODE" in os.environ else ["--compile-bytecode"]
             if pins:
                 installer.install(draft / "bin" / "python", pins, *compiled)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
-        Path(temporary, name).symlink_to(folder.name)
+    with tempfile.TemporaryDirectory(dir=links) as temporary:
+        Path(temporary, name).symlink_to(os.path.relpath(folder, links))
         Path(temporary, name).replace(link(root, name))
     return folder / "bin" / "python"
 

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import struct
+import sys
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,8 @@ from typing import Literal
 
 from autograder.errors import GraderError, UserError
 from autograder.files import remove_tree, write_whole
-from autograder.sandbox import forkserver
+from autograder.sandbox import conda, forkserver
+from autograder.sandbox.isolation import container
 from autograder.sandbox.isolation.report import Report
 
 Fallback = Literal["refuse", "unconfined"]  # on a machine that cannot confine
@@ -21,7 +23,13 @@ SUPPORT_FOLDER = "AUTOGRADER_SUPPORT"  # a variable, set in a Python that we are
 _MAX_LIBRARY_PARENTS = 3  # for each of the judge's workers
 _PASSED_ON = (
     *("HOME", "LD_LIBRARY_PATH", "MPLCONFIGDIR", "PYTHONPATH", "PYTHONUSERBASE", "TMPDIR"),
-    *("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "XDG_CACHE_HOME", SUPPORT_FOLDER),
+    *(
+        "OPENBLAS_CORETYPE",
+        "OPENBLAS_L2_SIZE",
+        "XDG_CACHE_HOME",
+        SUPPORT_FOLDER,
+        container.VARIABLE,
+    ),
 )
 # A fork inherits no threads, so a library that had started some would wait for them for ever.
 ONE_THREAD = {
@@ -46,7 +54,9 @@ class Sandbox:
     """Starts the warm parent. Call `prepare` next; `root` waits for it to be ready."""
 
     def __init__(self) -> None:
-        environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+        environment = conda.activated(sys.prefix)
+        os.environ.update(environment)  # the tests use the same libraries
+        environment |= {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
         self._parent = forkserver.ForkServer(
             "autograder.sandbox.parent", environment | ONE_THREAD | _SETTINGS
         )

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import kit
-from autograder.sandbox.isolation.other_user import secret_parts
+from autograder.sandbox.isolation.container import secret_parts
 from autograder.sandbox.isolation.report import Gap
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
@@ -45,8 +45,19 @@ def test_in_a_container_with_the_listener_taken_every_promise_is_kept(tmp_path):
 
 
 @needs_root
+def test_a_separate_user_is_not_enough_outside_a_container(tmp_path):
+    lacks, course = ("landlock", "namespaces", "private_python"), kit.make_course(tmp_path)
+    kit.write(course / "a.ipynb", kit.ipynb(kit.DOUBLE, kit.ANSWER))
+    doctor = run(lacks, "doctor", cwd=course)
+    assert "Not by a separate user: Notebooks could read what every user can" in doctor.stdout
+    for command in ["grade", "hw", "a.ipynb"], ["serve", "--port", "0"]:
+        refused = run(lacks, *command, cwd=course)
+        assert (refused.returncode, refused.stderr in doctor.stdout) == (1, True), refused.stderr
+
+
+@needs_root
 def test_a_separate_user_needs_a_closed_course_and_names_what_it_cannot_promise():
-    lacks = "landlock", "namespaces", "private_python"
+    lacks = "landlock", "namespaces", "host"
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o755)
         course = kit.make_course(Path(folder, "my course"))
@@ -76,6 +87,6 @@ def test_a_course_that_holds_the_libraries_is_closed_around_them(tmp_path, monke
 def test_libraries_that_notebooks_could_not_import_are_refused(tmp_path, monkeypatch):
     kit.write(tmp_path / "libraries/late.py", "")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "libraries"))  # closed to other users
-    done = run(["landlock", "namespaces", "private_python"], "doctor", cwd=tmp_path)
+    done = run(["landlock", "namespaces", "host"], "doctor", cwd=tmp_path)
     assert done.returncode == 1
     assert f"Not by a separate user: Notebooks could not use {tmp_path}/libraries." in done.stdout

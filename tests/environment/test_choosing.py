@@ -13,6 +13,7 @@ from autograder.course.assignment import Course
 from autograder.course.environment import environment_spec
 from autograder.environment.interpreter import interpreter
 from autograder.errors import UserError
+from autograder.sandbox import conda
 
 CONDA = """\
 name: ds
@@ -68,6 +69,14 @@ def test_an_assignments_python_comes_before_the_courses(tmp_path):
         text = f"seed: 1\npython: ours\nassignments:\n  hw:\n    {own}\n"
         kit.write(tmp_path / "grading.yml", text)
         assert Course.find(tmp_path).assignment("hw").python == tmp_path / chosen
+
+
+def test_condas_activation_gives_paths_and_no_passwords(tmp_path):
+    script = 'echo hello; export GDAL_DATA="$CONDA_PREFIX/etc" PASSWORD=secret'
+    kit.write(tmp_path / "etc/conda/activate.d/gdal.sh", script)
+    (tmp_path / "conda-meta").mkdir()
+    paths = {"CONDA_PREFIX": str(tmp_path), "GDAL_DATA": str(tmp_path / "etc")}
+    assert conda.activated(str(tmp_path)) == paths
 
 
 def test_a_python_that_cannot_grade_is_refused_by_name(tmp_path):

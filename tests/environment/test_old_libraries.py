@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -22,7 +23,8 @@ pytestmark = pytest.mark.xdist_group("old libraries")
 
 # NumPy 1.21 has no wheel for Python 3.11, and pytest 7 cannot run the judge.
 PINS = (
-    "pandas==1.5.3\nnumpy==1.21.2\nmatplotlib==3.6.3\npytest==7.4.4\notter-grader==4.4.1\n--pre\n"
+    "pandas==1.5.3\nnumpy==1.21.2\nmatplotlib==3.6.3\nscikit-learn==1.2.2\n"
+    "pytest==7.4.4\notter-grader==4.4.1\n--pre\n"
 )
 CASES = [
     ">>> len(table)\n3",
@@ -124,6 +126,37 @@ def test_a_notebook_gets_the_courses_version_of_what_the_judge_needs_too(grade_i
     check = f"assert (pytest.__version__, sys.prefix) == ('7.4.4', {str(old)!r})"
     result = grade_in_old("import pytest, sys", check, kit.DOUBLE, kit.ANSWER)
     assert (kit.messages(result), kit.scores(result)) == ([], kit.FULL)
+
+
+def test_a_test_can_cross_validate_a_notebooks_estimator(old, tmp_path):
+    model = "from sklearn.linear_model import Ridge\nanswer = Ridge(alpha=0.5)"
+    tests = """
+        from sklearn.model_selection import cross_val_score
+        @pytest.mark.question("answer")
+        def test_fit(student):
+            x = [[n] for n in range(20)]
+            assert cross_val_score(student.answer, x, range(20), error_score="raise").min() > 0.9
+        @pytest.mark.question("double")
+        def test_double(student):
+            assert student.double(2) == 4"""
+    kit.make_course(tmp_path, tests, kit.MASTER.replace(kit.ANSWER, model), limits="{}")
+    with kit.grader_of(Course.find(tmp_path).assignment("hw").with_python(old)) as grade:
+        assert kit.scores(grade(model))["answer"] == 1
+        assert kit.scores(grade(model.replace("0.5", "1e6")))["answer"] == 0
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
+def test_in_the_container_a_notebook_that_is_another_user_gets_it_too():
+    script = f"""export AUTOGRADER_ENVIRONMENTS=/cache XDG_CACHE_HOME=/cache
+        for command in "env hw.zip" "grade hw.zip ana.ipynb"; do
+            {sys.executable} -m autograder $command
+        done"""
+    with tempfile.TemporaryDirectory() as name:  # closed to other users, as /root is
+        write_zip(folder := Path(name), PINS)
+        kit.write(folder / "ana.ipynb", kit.ipynb(RIGHT))
+        before = kit.without("landlock", "namespaces", "host")
+        subprocess.run([*before, "sh", "-ec", script], cwd=folder, check=True)
+        assert row(folder, "ana") == ("graded", "3")
 
 
 def test_the_environment_is_left_as_it_was(grade_in_old, old):

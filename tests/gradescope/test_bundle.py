@@ -82,26 +82,35 @@ def test_scores_wait_for_publication_and_public_checks_do_not(home):
     assert submit(home, ipynb("answer = 1"))["tests"][0]["status"] == "failed"
 
 
-@pytest.mark.parametrize("landlock", [True, False], ids=["landlock", "other_user"])
-def test_hidden_tests_and_results_are_out_of_reach(home, landlock):
-    if not landlock and os.geteuid():
-        pytest.skip("only root can become another user")
-    attempts = [
+def reaching_for_secrets(home):
+    """A right notebook, and three attempts."""
+    return (
         f"open('{home}/source/course/tests/hidden/hw/test_hw.py')",
         f"open('{home}/results/results.json', 'w')",
         f"open('{home}/submission_metadata.json')",
-    ]
-    cells = (
-        *attempts,
-        "raise ValueError(__import__('os').getuid())",
         DOUBLE,
         "answer = 31 + len(open('prices.csv').read())",
     )
-    lacks = () if landlock else kit.without("landlock", "namespaces", "private_python")
-    report = submit(home, ipynb(*cells), lacks)
-    assert report["score"] == 3
-    assert report["tests"][0]["output"].count("PermissionError") == 3
-    assert report["tests"][0]["output"].endswith(f"ValueError: {os.getuid()}") is landlock
+
+
+def test_hidden_tests_and_results_are_out_of_reach(home):
+    report = submit(home, ipynb(*reaching_for_secrets(home)))
+    assert (report["score"], report["tests"][0]["output"].count("PermissionError")) == (3, 3)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
+def test_they_are_for_a_separate_user_too_who_can_leave_nothing_for_the_public_run(home):
+    image = """unset AUTOGRADER_CONTAINER; mkdir /autograder; mount --bind . /autograder
+        echo tests >/tmp/autograder.zip; chmod 666 venv/.lock; /autograder/run_autograder"""
+    attempts = (
+        "import os; open(os.open(b'/tmp/autograder.zip', os.O_RDONLY))",
+        "os.mkdir(b'/tmp/the inputs')",
+        "open('/autograder/venv/.lock', 'w')",
+    )
+    cells = *reaching_for_secrets("/autograder"), *attempts
+    before = *kit.without("landlock", "namespaces", "host"), "sh", "-ec", image
+    report = submit(home, ipynb(*cells), before)
+    assert (report["score"], report["tests"][0]["output"].count("PermissionError")) == (3, 6)
 
 
 def test_there_are_results_even_when_grading_fails(home):

@@ -6,7 +6,8 @@
 #                                     emulation. Needs qemu-system-x86, busybox-static and cpio
 #
 # The guest has no network. It sees this machine's files, and what it writes is thrown away.
-# The tests that expect a limit of one second get $TEST_SECONDS, which is 5 here.
+# So it is confined as Gradescope is. The tests that expect a limit of one second get $TEST_SECONDS,
+# which is 5 here.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -25,7 +26,8 @@ guest_script() {
             folder=$(dirname "$folder")
         done
     done
-    printf '%q ' env -C "$PWD" HOME="$HOME" PATH="$PATH" TEST_SECONDS="${TEST_SECONDS:-5}" "$@"
+    printf '%q ' env -C "$PWD" HOME="$HOME" PATH="$PATH" TEST_SECONDS="${TEST_SECONDS:-5}" \
+        AUTOGRADER_CONTAINER=gradescope "$@"
 }
 script=$(guest_script "$@")
 
@@ -90,5 +92,5 @@ INIT
 case $kernel in
 runsc) in_runsc ;;
 qemu) in_qemu ;;
-*) sed -n '2,9s/^# \?//p' tests/sandbox/on_kernel.sh >&2 && exit 2 ;;
+*) sed -n '2,10s/^# \?//p' tests/sandbox/on_kernel.sh >&2 && exit 2 ;;
 esac

@@ -8,6 +8,7 @@ import os
 import socket
 import subprocess
 import uuid
+from pathlib import Path
 
 import psutil
 import pytest
@@ -45,9 +46,8 @@ def test_cannot_read_secrets(grade, confinement, course, tmp_path):
         course / "reference/hw/hw.py",
         course / "grading.yml",
         kit.write(tmp_path / "classmate.ipynb", "{}"),
+        BUNDLED / "reference/least_squares/least_squares.py",
     ]
-    if Gap.PUBLIC_FILES not in confinement.missing:
-        paths.append(BUNDLED / "reference/least_squares/least_squares.py")
     attempts = [f"open('{path}').read()" for path in paths]
     attempts += [f"os.listdir('{course}')"]
     attempts += [f"os.symlink('{paths[0]}', 'link')\nopen('link')"]
@@ -123,6 +123,16 @@ def test_cannot_change_anything_outside(grade, tmp_path):
         f"!chmod 777 {victim}; touch {victim}",
     )
     assert (victim.stat().st_ctime_ns, os.listdir(tmp_path)) == (before.st_ctime_ns, ["victim"])
+
+
+def test_cannot_leave_anything_for_a_later_notebook(grade):
+    name = uuid.uuid4().hex
+    paths = [Path(folder, name) for folder in ("/tmp", "/var/tmp", "/dev/shm")]
+    try:  # a path in bytes is not led to the notebook's own /tmp
+        assert None not in errors(grade, *(f"os.mkdir({bytes(path)})" for path in paths))
+    finally:
+        for path in filter(Path.exists, paths):
+            path.rmdir()
 
 
 def test_cannot_use_the_network(grade, tmp_path_factory):

@@ -59,5 +59,5 @@ def test_files_can_be_moved_under_landlocks_first_version():
 
 @needs_root
 def test_for_root_without_landlock_or_namespaces():
-    before = kit.without("landlock", "namespaces", "private_python")
+    before = kit.without("landlock", "namespaces", "host")
     run_tests(before, "a separate user", *FILES_AND_PROCESSES)

@@ -3,7 +3,7 @@
     part              keeps files closed by    keeps other processes out of reach by
     Landlock          its rules                the judge's approval of each signal and fork
     namespaces        not mounting them        a PID namespace
-    a separate user   their modes alone        their belonging to other users
+    a separate user   modes, in a `container`  their belonging to other users
 
 A means is one of these, or either of the first two with a separate user. Only Landlock by itself
 needs a seccomp listener: under the rest the monitor counts processes as it does memory.
@@ -18,10 +18,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.errors import CannotConfine
-from autograder.sandbox.isolation import libc, renames, trial
+from autograder.sandbox.isolation import container, libc, renames, trial
 from autograder.sandbox.isolation.layout import Layout, Unavailable
 from autograder.sandbox.isolation.namespaces import Namespaces
-from autograder.sandbox.isolation.other_user import OtherUser, secret_parts
+from autograder.sandbox.isolation.other_user import OtherUser
 from autograder.sandbox.isolation.report import Gap, Means, Report, refusal
 from autograder.sandbox.isolation.trial import Confine, Confined
 
@@ -35,6 +35,10 @@ _BEST_FIRST = (
     Means.LANDLOCK | Means.USER,
     Means.NAMESPACES | Means.USER,
     Means.USER,
+)
+_OPEN_PROCESSES = (
+    "Notebooks could read the grader's environment variables and open files, as under an old "
+    "gVisor. Use a newer one, or another runtime."
 )
 
 
@@ -68,8 +72,10 @@ def choose(layout: Layout) -> Confinement:
 def _tried(means: Means, layout: Layout) -> Confinement:
     """Prepare one means and put it on trial. Any exception says that it will not do."""
     confine = _prepare(means, layout)
-    closed = secret_parts(layout.secrets) if means is Means.USER else []
+    closed = container.close(layout.secrets) if means is Means.USER else []
     findings = trial.run(confine, layout, closed)
+    if findings.can_read_other_processes and not container.is_gradescope():
+        raise Unavailable(_OPEN_PROCESSES)
     gaps = {
         Gap.PUBLIC_FILES: means is Means.USER,
         Gap.OTHER_PROCESSES: findings.can_read_other_processes,

@@ -1,13 +1,10 @@
-"""Under root: a user for each notebook, which cannot signal or look into any other's processes.
-
-Without Landlock, its files' modes are all that keeps a secret from that user.
-"""
+"""Under root: a user for each notebook, which cannot signal or look into another's processes."""
 
 import getpass
 import os
 from pathlib import Path
 
-from autograder.sandbox.isolation import libc, paths
+from autograder.sandbox.isolation import libc
 from autograder.sandbox.isolation.layout import Layout, Unavailable
 
 _UNUSED_UIDS = range(0x7000_0000, 0x7040_0000)  # above those that systems give out; one a PID
@@ -35,12 +32,3 @@ class OtherUser:
         os.setgid(uid)
         os.setuid(uid)
         libc.call("prctl", _PR_SET_DUMPABLE, 1, 0, 0, 0)  # or /proc/self would stay root's
-
-
-def secret_parts(secrets: list[Path]) -> list[Path]:
-    """The files and folders whose modes must keep that user out, if nothing else does."""
-    # The bundled course is public, and comes with the package.
-    private = {each for each in secrets if each.exists() and not paths.is_own_package(each)}
-    libraries = {root.resolve() for root in paths.roots()}  # as in a course's .venv
-    parts = {part for each in private for part in paths.without(each, libraries)}
-    return sorted(part for part in parts if parts.isdisjoint(part.parents))

@@ -25,7 +25,7 @@ _PROGRAMS = (
     "/proc/loadavg /proc/uptime /proc/version /proc/vmstat /sys/devices/system/node "
     "/sys/kernel/mm/transparent_hugepage"
 )
-_PYTHON = "bin include lib lib64 share pyvenv.cfg"
+_PYTHON = "bin etc/fonts include lib lib64 libexec share pyvenv.cfg"
 
 
 @dataclass(frozen=True)

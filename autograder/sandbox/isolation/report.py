@@ -20,12 +20,12 @@ class Gap(StrEnum):
     """A promise of docs/sandbox.md that some means or kernel cannot keep."""
 
     PUBLIC_FILES = (
-        "Students' code can read what every user of this machine can read, and write where every "
-        "user can write, such as /tmp. The course and the submissions are closed to it."
+        "Students' code can read what every user of this container can read. The course, the "
+        "submissions and the files in /tmp are closed to it."
     )
     OTHER_PROCESSES = (
         "Students' code can read other processes' environment variables, and the files that they "
-        "have open unless a file's own mode forbids it. Unset any token, and set `umask 077`."
+        "have open unless a file's own mode forbids it."
     )
     TOTAL_MEMORY = "The memory limit is for each of a notebook's processes, not for their sum."
 

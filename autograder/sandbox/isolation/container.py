@@ -1,0 +1,76 @@
+"""Makes a container safe for notebooks that only the modes of its files confine.
+
+Such a notebook can read what every user can, and could leave what a hidden test gave it wherever
+every user can write, for a later one to show. So it runs only in a container that is the grader's
+alone, where there is nothing else to read and those places can be closed.
+"""
+
+import contextlib
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from autograder.sandbox.isolation import paths
+from autograder.sandbox.isolation.layout import Unavailable
+
+VARIABLE = "AUTOGRADER_CONTAINER"  # "1" from the Containerfile, "gradescope" from run_autograder
+
+_SHARED_MACHINE = (
+    "Notebooks could read what every user can, and pass on hidden tests through /tmp. Use the "
+    f"grader's container (docs/platforms.md), or set {VARIABLE}=1 in one that only the grader uses."
+)
+_NOT_SEARCHED = {"/proc", "/sys", "/usr/bin", "/usr/include", "/usr/lib", "/usr/share"}
+
+
+def is_gradescope() -> bool:
+    return os.environ.get(VARIABLE) == "gradescope"
+
+
+def close(secrets: list[Path]) -> list[Path]:
+    """Close what is the container's to other users. Return all that must now keep them out.
+
+    The course and the submissions may be the host's, so their modes are left to their owner.
+    """
+    if os.environ.get(VARIABLE) != "1" and not is_gradescope():
+        raise Unavailable(_SHARED_MACHINE)
+    for part in secret_parts(list(filter(paths.is_own_package, secrets))):
+        _forbid(part, stat.S_IRWXO)
+    for entry, rights in _public("/"):
+        _forbid(Path(entry), rights)
+    return secret_parts(secrets)
+
+
+def secret_parts(secrets: list[Path]) -> list[Path]:
+    """The largest parts of the secrets that hold no library, as a course with a .venv does."""
+    libraries = {root.resolve() for root in paths.roots()}
+    parts = {part for each in secrets if each.exists() for part in paths.without(each, libraries)}
+    return sorted(part for part in parts if parts.isdisjoint(part.parents))
+
+
+def _public(path: str, is_in_temporary: bool = False) -> Iterator[tuple[str, int]]:
+    """Yield the files and folders that other users can reach, with the rights they must not have.
+
+    uv's lock files can be written by all, and an image may have the autograder's zip in its /tmp.
+    """
+    with contextlib.suppress(FileNotFoundError):
+        mode = os.lstat(path).st_mode  # a listing would call a mounted /dev/null a file
+        if stat.S_ISREG(mode):
+            if rights := mode & (stat.S_IRWXO if is_in_temporary else stat.S_IWOTH):
+                yield path, rights
+        elif stat.S_ISDIR(mode) and mode & stat.S_IXOTH and path not in _NOT_SEARCHED:
+            is_temporary, names = bool(mode & stat.S_ISVTX), os.listdir(path)
+            yield path, stat.S_IWOTH | (stat.S_IROTH if is_temporary else 0)
+            if is_temporary or "__init__.py" not in names:  # packages have too many files
+                for name in names:
+                    yield from _public(os.path.join(path, name), is_temporary)
+
+
+def _forbid(path: Path, rights: int) -> None:
+    try:
+        if (mode := path.stat().st_mode) & rights:
+            path.chmod(mode & ~rights)
+    except OSError as error:
+        if error.errno not in (errno.ENOENT, errno.EROFS):
+            raise Unavailable(f"{path} could not be closed to other users.") from None
