@@ -36,9 +36,13 @@ class Membership:
     launched_as: Role | None = None
 
     @property
-    def is_student(self) -> bool:
+    def role(self) -> Role | None:
         """A launch comes first, since the list may be out of date or less exact."""
-        return (self.launched_as or self.listed_as) is Role.STUDENT
+        return self.launched_as or self.listed_as
+
+    @property
+    def is_student(self) -> bool:
+        return self.role is Role.STUDENT
 
 
 @dataclass(frozen=True)

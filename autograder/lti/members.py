@@ -44,9 +44,9 @@ def admit(gradebook: Gradebook, course: LmsCourse, member: Member) -> Account:
     with gradebook.db.transaction():
         known = Courses(gradebook.db).memberships(course).get(member.user, Membership())
         role = member.role
-        # Moodle launches a non-editing teacher as an instructor, and lists them as a learner.
-        is_non_editing = course.details.product == MOODLE and known.listed_as is Role.STUDENT
-        if role is Role.INSTRUCTOR and is_non_editing:
+        # Moodle launches a non-editing teacher as an instructor too. Only its list tells which.
+        is_unproved = course.details.product == MOODLE and known.listed_as is not Role.INSTRUCTOR
+        if role is Role.INSTRUCTOR and is_unproved:
             role = Role.ASSISTANT
         _apply(gradebook, course, {member.user: replace(known, launched_as=role)}, [member])
         if role is not Role.STUDENT:
@@ -78,7 +78,7 @@ def take_list(
         for user in leaving if is_exodus else ():
             del new[user]
         for user, membership in new.items():
-            if known.get(user, Membership()).listed_as not in (None, membership.listed_as):
+            if known.get(user, Membership()).role not in (None, membership.role):
                 sign_out_staff(gradebook, course, [user])
         _apply(gradebook, course, new, members)
     if not is_exodus:
@@ -169,4 +169,4 @@ def _staff_account(gradebook: Gradebook, course: LmsCourse, member: Member, role
     elif account.role is not role:
         accounts.set_role(account, role)
         gradebook.events.add(EventKind.TEAM, f"Made {account.name} an {role}", actor=_ACTOR)
-    return account
+    return replace(account, role=role)

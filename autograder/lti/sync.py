@@ -15,6 +15,7 @@ from autograder.gradebook.book import AssignmentBook
 from autograder.gradebook.events import EventKind
 from autograder.gradebook.store import Gradebook
 from autograder.lti import members
+from autograder.lti.claims import MOODLE
 from autograder.lti.courses import Courses, LmsCourse
 from autograder.lti.delivery import Delivery
 from autograder.lti.keys import Keys
@@ -24,6 +25,8 @@ from autograder.lti.services import Services
 _LOOK_SECONDS = 0.5
 _ROUND_SECONDS = 900  # between two readings of the members, and two tries of a refused score
 _MAX_PAUSE_SECONDS = 300
+_NO_MEMBERS = "The LMS does not share its members, so students are added as they come."
+_NO_TEACHERS = " Its teachers come in as assistants, since only that list says who may edit."
 
 
 @dataclass
@@ -97,7 +100,7 @@ class Sync:
                 tags = {each.url: each.tag for each in listed}
                 courses.set_listed_line_items(courses.get(course.id), tags)
         if not course.details.members_url:
-            return "The LMS does not share its members, so students are added as they come."
+            return _NO_MEMBERS + (_NO_TEACHERS if course.details.product == MOODLE else "")
         before = courses.memberships(course)
         found = services.members(next((each.link for each in listed or () if each.link), ""))
         with db.transaction():  # the course may have been removed meanwhile

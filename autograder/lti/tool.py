@@ -25,11 +25,9 @@ class Tool:
         catch_up: Callable[[], None],
     ) -> None:
         self._gradebook, self._db = gradebook, gradebook.db
-        self.platforms, self.courses, self.keys = (
-            Platforms(self._db),
-            Courses(self._db),
-            Keys(self._db),
-        )
+        self.platforms = Platforms(self._db)
+        self.courses = Courses(self._db)
+        self.keys = Keys(self._db)
         self.launches = Launches(self.platforms, self.keys)
         self.choosing = Tickets[Launch](LOGIN_SECONDS)  # launches that wait for an assignment
         self.sync = Sync(gradebook, self.keys, books, catch_up)
@@ -97,7 +95,7 @@ class Tool:
         member = launch.member
         if member.role is Role.INSTRUCTOR and course.details.product == MOODLE:
             known = self.courses.memberships(course).get(member.user)
-            if not known or not known.listed_as:  # only the list tells a teacher who may not edit
+            if not known or not known.listed_as:  # which decides whether they are one
                 self.sync.read(course)
         return members.admit(self._gradebook, course, member)
 

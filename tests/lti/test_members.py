@@ -143,6 +143,24 @@ def test_staff_who_leave_the_course_are_signed_out(connected):
     assert [bool(accounts.by_session(each)) for each in sessions] == [False, True]
 
 
+def test_staff_who_came_and_went_between_two_lists_are_signed_out(connected):
+    here = connected()
+    accounts = here.book.gradebook.accounts
+    session = accounts.start_session(here.launch(sam := here.lms.enrol(2, "Sam", "assistant")))
+    here.lms.unenrol(sam)
+    here.read()
+    assert accounts.by_session(session) is None
+
+
+def test_only_moodles_list_of_members_makes_somebody_an_instructor(connected):
+    here = connected(Moodle)
+    staff = here.lms.enrol(2, "Sam Fox", "assistant"), here.lms.enrol(3, "Ida Roy", "instructor")
+    here.lms.trouble = lambda _, path: path == "/members" and Reply(401)
+    assert [here.launch(each).role for each in staff] == ["assistant", "assistant"]
+    here.lms.trouble = lambda *_: None
+    assert [here.launch(each).role for each in staff] == ["assistant", "instructor"]
+
+
 def test_moodles_non_editing_teacher_does_not_stay_on_the_roster(connected):
     here = connected(Moodle)
     enrol(here.lms)
