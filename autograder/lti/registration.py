@@ -7,7 +7,7 @@ from pylti1p3.exception import LtiServiceException
 
 from autograder.lti.claims import CUSTOM_PARAMETERS, text_at
 from autograder.lti.http import PlatformSession, explained
-from autograder.lti.platforms import Platform, checked_origins
+from autograder.lti.platforms import LtiError, Platform, checked_origins
 from autograder.lti.services import SCOPES
 from autograder.lti.urls import ToolUrls
 
@@ -19,9 +19,19 @@ def register(urls: ToolUrls, configuration_url: str, token: str, sites: list[str
 
     `token` is the platform's permission for that, and `sites` are where people open it.
     """
-    with PlatformSession(checked_origins([configuration_url])) as session, explained():
+    with PlatformSession(_allowed_origins(urls, configuration_url)) as session, explained():
         exchange = _Registration(urls, configuration_url, token, sites, session)
-        return cast(Platform, exchange.register())  # which is what `complete_registration` returns
+        platform = cast(Platform, exchange.register())  # as `complete_registration` returns
+    _allowed_origins(urls, platform.token_url, platform.keys_url)
+    return platform
+
+
+def _allowed_origins(own: ToolUrls, *addresses: str) -> tuple[str, ...]:
+    """Return their origins. Whoever reaches us from outside may not point us at our own ports."""
+    origins = checked_origins(addresses)
+    if own.base.startswith("https:") and not all(each.startswith("https:") for each in origins):
+        raise LtiError("An LMS that registers itself with this server must use HTTPS.")
+    return origins
 
 
 class _Registration(DynamicRegistration):
@@ -46,7 +56,8 @@ class _Registration(DynamicRegistration):
         if not (response := self._session.get(self._url)).ok:
             raise LtiServiceException("The configuration was refused.", response)
         configuration: dict[str, Any] = response.json()
-        self._session.origins.update(checked_origins([configuration["registration_endpoint"]]))
+        endpoint = configuration["registration_endpoint"]
+        self._session.origins.update(_allowed_origins(self._urls, endpoint))
         return configuration
 
     def lti_registration_data(self) -> dict[str, Any]:

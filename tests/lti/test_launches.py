@@ -289,6 +289,14 @@ def test_a_registration_link_works_once_and_outlasts_a_failure(school):
         assert "registered already" in words(register(school, twin))
 
 
+def test_a_public_server_calls_no_port_of_its_own_machine_for_a_registration(school):
+    with Moodle() as lms:
+        link = field(school.staff.submit("/staff/lms/invite").text, "link")
+        asked = {"openid_configuration": f"{lms.address}/configuration"}
+        page = school.visitor().get(link, params=asked, headers={"X-Forwarded-Proto": "https"})
+        assert ("must use HTTPS" in page.text, lms.requests) == (True, [])
+
+
 @pytest.mark.parametrize("site", ["http://lms.example.edu", "https://a.edu;script-src", "lms"])
 def test_an_address_that_is_not_https_is_not_registered(school, site):
     urls = dict.fromkeys(("login_url", "token_url", "keys_url"), school.canvas.address)
