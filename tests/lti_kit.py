@@ -87,12 +87,15 @@ class Lms(Site):
 
     def grades(self):
         """Out of 100, by login."""
-        shares = {sub: r["score"] / r["maximum"] for sub, r in self.results.items()}
+        graded = {sub: r for sub, r in self.results.items() if r["score"] is not None}
+        shares = {sub: r["score"] / r["maximum"] for sub, r in graded.items()}
         return {self.users[sub].login: round(100 * share, 2) for sub, share in shares.items()}
 
-    def grade_by_hand(self, user, score, comment=""):
+    def grade_by_hand(self, user, score, comment="", is_override=False):
+        """A score of None clears the grade, or excuses the student."""
         old = self.results.get(self.sub(user), {"attempts": 0, "time": 0})
-        self.results[self.sub(user)] = old | {"score": score, "maximum": 100, "comment": comment}
+        new = {"score": score, "maximum": 100, "comment": comment, "is_override": is_override}
+        self.results[self.sub(user)] = old | new
 
     def claims(self, user, nonce="", assignment="hw", choosing=False):
         scopes = [f"{GRADES}scope/{s}" for s in ("lineitem.readonly", "result.readonly", "score")]
@@ -243,6 +246,8 @@ class Canvas(Lms):
         raise Reply(200, wrap(rows[50 * number :][:50]), Link=links)
 
     def result(self, sub, result):
+        if result["score"] is None:
+            return {"userId": sub, "resultMaximum": result["maximum"]}
         return {"userId": sub, "resultScore": result["score"], "resultMaximum": result["maximum"]}
 
     def take_score(self, score):
@@ -288,6 +293,8 @@ class Moodle(Lms):
         return wrap(rows)
 
     def result(self, sub, result):
+        if result["score"] is None:  # and not its comment either
+            return {"userId": sub}
         shown = {"userId": sub, "resultScore": result["score"], "resultMaximum": 100}
         return shown | ({"comment": result["comment"]} if result["comment"] else {})
 
@@ -297,7 +304,13 @@ class Moodle(Lms):
             raise Reply(409)
         scaled = round(min(100, 100 * score["scoreGiven"] / score["scoreMaximum"]), 5)
         new = {"score": scaled, "maximum": 100, "time": second, "comment": score.get("comment")}
-        self.results[score["userId"]] = new
+        if self.results.get(score["userId"], {}).get("is_override"):
+            self.results[score["userId"]]["beneath"] = new
+        else:
+            self.results[score["userId"]] = new
+
+    def end_override(self, user):
+        self.results[self.sub(user)] = self.results[self.sub(user)]["beneath"]
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -9,7 +9,8 @@ from pydantic import TypeAdapter
 from autograder.gradebook.book import AssignmentBook
 from autograder.gradebook.class_grades import ClassGrades
 from autograder.gradebook.database import Database
-from autograder.gradebook.grade import Grade
+from autograder.gradebook.grade import Grade, GradeState
+from autograder.gradebook.student_work import ClassWork
 from autograder.lms.plan import why_not_final
 from autograder.lms.roster_grades import why_withheld
 from autograder.lti.claims import CANVAS
@@ -36,7 +37,7 @@ class Score:
     points: float
     out_of: float
     submitted: datetime | None = None
-    is_in_doubt: bool = False  # of one that was sent: whether a later one may have replaced it
+    is_in_doubt: bool = False  # of one that was sent: whether the LMS may not have it
 
     def __str__(self) -> str:
         return f"{points(self.points)} / {points(self.out_of)}"
@@ -47,6 +48,8 @@ class Score:
 
 
 _SCORE = TypeAdapter(Score)
+
+Key = tuple[str, str]  # a column's address, and a user
 
 
 @dataclass(frozen=True)
@@ -61,8 +64,12 @@ class Entry:
     sent: Score | None  # the last that it is known to have had
 
     @property
-    def key(self) -> tuple[str, str]:
+    def key(self) -> Key:
         return self.line_item.url, self.user
+
+    @property
+    def product(self) -> str:
+        return self.line_item.course.details.product
 
     @property
     def is_due(self) -> bool:
@@ -84,33 +91,44 @@ class SentScores:
         rows = self._db.run(query, [line_item.url])
         return {user: _SCORE.validate_json(text) for user, text in rows}
 
-    def record(self, scores: Mapping[tuple[str, str], Score]) -> None:
-        """Store scores under their `Entry.key`."""
+    def record(self, scores: Mapping[Key, Score]) -> None:
         rows = ((*key, _SCORE.dump_json(score).decode()) for key, score in scores.items())
         self._db.run_many("INSERT OR REPLACE INTO lti_scores VALUES (?, ?, ?)", rows)
 
 
 def plan_scores(book: AssignmentBook, now: datetime) -> ScorePlan:
-    """Return an entry for each student who has or had a grade, while students can see those."""
+    """Return an entry for each student in each column, while students can see their grades."""
     db, courses = book.gradebook.db, Courses(book.gradebook.db)
     with db.transaction():
         line_items = courses.line_items(book.name)
         if not line_items or not book.publication.is_visible:
             return ScorePlan()
-        graded = book.grades()
-        extended = book.work().still_extended(now)
+        graded, work = book.grades(), book.work()
         rows, entries = rows_by_user(graded.people), []
+        waiting = _reasons_to_wait(graded, work, now)
         for item in line_items:
             sent = SentScores(db).of(item)
             for user in courses.students(item.course):
                 if own := rows.get(item.course.lti_user(user)):
-                    entries.append(_entry(item, user, own[0], graded, extended, sent.get(user)))
+                    entries.append(_entry(item, user, own[0], graded, waiting, sent.get(user)))
     placed = {each.person.id for each in entries}
     owners = (person for grade in graded.grades.values() for person in graded.owners(grade))
-    return ScorePlan(
-        [each for each in entries if each.score or each.why_not],
-        [person for person in owners if person.id not in placed],
-    )
+    return ScorePlan(entries, [person for person in owners if person.id not in placed])
+
+
+def _reasons_to_wait(graded: ClassGrades, work: ClassWork, now: datetime) -> dict[int, str]:
+    """Return, by person, why their grade or their lack of one may not be the last word."""
+    reasons = dict.fromkeys(work.still_extended(now), "with an extension that is still running")
+    possible_twins = {n for p in graded.people if p.candidates for n in (p.id, *p.candidates)}
+    for student in work.students:
+        for person in student.people:
+            if person in reasons or graded.of(graded.people[person]):
+                continue
+            if student.deadline.due and not student.deadline.is_past(now):
+                reasons[person] = "with no work yet, and a deadline that has not passed"
+            elif graded.unmatched or person in possible_twins:
+                reasons[person] = "with no work, unless some is theirs under another name"
+    return reasons
 
 
 def _entry(
@@ -118,18 +136,18 @@ def _entry(
     user: str,
     row: Identity,
     graded: ClassGrades,
-    extended: set[int],
+    waiting: Mapping[int, str],
     sent: Score | None,
 ) -> Entry:
     person = graded.people.owners(row.id)[0]
-    grade, why_not = graded.of(person), why_withheld(graded, person)
+    grade, why_not = graded.of(person), why_withheld(graded, person) or waiting.get(person.id)
+    if not why_not and row.id not in person.certain:  # and so they cannot come in to upload
+        why_not = "matched by name alone, until you confirm it under LMS"
     if why_not or not grade:
-        was_taken_away = "with no grade here" if sent else ""
-        return Entry(item, user, person, None, why_not or was_taken_away, sent)
-    if person.id in extended:
-        why_not = "with an extension that is still running"
-    elif not {row.id, grade.attempt.sender} <= person.certain:
-        why_not = "matched by name alone, until you confirm it"
+        no_grade = "dropped here" if person.is_dropped else GradeState.DID_NOT_SUBMIT
+        return Entry(item, user, person, None, why_not or no_grade, sent)
+    if grade.attempt.sender not in person.certain:
+        why_not = "with work that is matched by name alone, until you confirm it"
     else:
         why_not = why_not_final(grade, graded) or _why_not_sendable(grade, graded, item)
     return Entry(item, user, person, None if why_not else _score(grade, graded), why_not, sent)

@@ -45,7 +45,7 @@ class Services:
     """Every method raises `LtiError` for whatever goes wrong. One thread at a time may use it."""
 
     def __init__(self, course: LmsCourse, keys: Keys, line_item: str = "") -> None:
-        """Calls may go where the registration and the course's signed launches have said."""
+        """Calls may go where the registration, the course's launches and its columns say."""
         details, platform = course.details, course.platform
         urls = platform.token_url, details.members_url, details.line_items_url, line_item
         self._details, self._session = details, PlatformSession(urls)

@@ -36,9 +36,7 @@ class AppState:
         self.new_links: dict[int, str] = {}  # by identity, since the start. They are never stored
         self.latest_links: list[int] = []  # those of them that the last form made
         self.console = ConsoleLink(gradebook.accounts, announce)
-        self.leases: dict[tuple[str, str], Leases] = defaultdict(
-            Leases
-        )  # by assignment and question
+        self.leases = defaultdict[tuple[str, str], Leases](Leases)  # by assignment and question
         self.hiding_names: set[str] = set()  # the markers who have asked for that
         checks, grading = (
             ThreadPoolExecutor(_CHECKS_PER_CORE * default_jobs()),

@@ -10,9 +10,10 @@ import pytest
 import kit
 from autograder.gradebook import enrolment
 from autograder.gradebook.adjustments import Excuse, Extension, Mark, Total, Withdrawal
+from autograder.lti.delivery import Delivery
 from autograder.results import PointScheme, TestSpec
 from autograder.submissions.source import SubmissionSource
-from lms_kit import TESTS, UNREADABLE, WITH_ESSAY, Sent, from_canvas
+from lms_kit import TESTS, UNREADABLE, WITH_ESSAY, Sent, add_roster, from_canvas
 from lti_kit import LOST, Canvas, Moodle, Reply
 from web_kit import CLASS, Server, words
 
@@ -128,13 +129,91 @@ def test_a_grade_that_was_entered_in_the_lms_stays_until_staff_replace_it(connec
     here.lms.grade_by_hand(here.ana, 0, "See me.")
     (stale,) = here.send().conflicts
     here.lms.grade_by_hand(here.ana, 55, "See me.")
-    here.delivery.overrule(here.book, {stale.id})
+    here.delivery.overrule({stale.id})
     (conflict,) = here.send().conflicts
     assert (str(conflict.theirs), here.lms.grades()["ana"]) == ("55 / 100", 55)
-    here.delivery.overrule(here.book, {conflict.id})
+    here.delivery.overrule({conflict.id})
     assert (here.send().arrived, here.lms.grades()["ana"]) == (2, 70)
     assert here.lms.results[here.lms.sub(here.ana)]["comment"] == "See me."
     assert ("comment" in here.lms.posts[-1]) == (kind is Moodle)
+
+
+@pytest.mark.parametrize("kind", [Canvas, Moodle])
+@pytest.mark.parametrize("was_sent", [True, False])
+def test_an_excuse_or_a_lone_comment_in_the_lms_stays_until_replaced(connected, kind, was_sent):
+    here = published(connected(kind), work("ana", 7))
+    if was_sent:
+        here.send()
+        here.lms.results[here.lms.sub(here.ana)]["time"] = 0
+    here.lms.grade_by_hand(here.ana, None, "Excused: in hospital.")
+    regrade(here, work("ana", 9, LATE))
+    (conflict,) = here.send().conflicts
+    assert (conflict.theirs, here.lms.grades(), len(here.lms.posts)) == (None, {}, was_sent)
+    here.delivery.overrule({conflict.id})
+    assert (here.send().arrived, here.lms.grades()) == (1, {"ana": 90})
+
+
+@pytest.mark.parametrize("typed", [55, None])
+def test_a_score_that_moodle_hides_under_an_override_has_not_arrived(connected, typed):
+    here = published(connected(Moodle), work("ana", 7))
+    here.lms.grade_by_hand(here.ana, typed, "See me.", is_override=True)
+    here.delivery.overrule({each.id for each in here.send().conflicts})
+    for _ in range(2):
+        report = here.send()
+        assert (report.arrived, len(report.conflicts), len(here.lms.posts)) == (0, 1, 1)
+    here.lms.end_override(here.ana)
+    assert (here.send().arrived, here.lms.grades(), len(here.lms.posts)) == (1, {"ana": 70}, 1)
+
+
+def test_two_servers_on_one_gradebook_send_each_score_once(connected):
+    here = published(connected())
+    other, faults = Delivery(here.book.gradebook.db, here.tool.keys), []
+
+    def send_from_the_other():
+        other.send(here.book, lambda: False)
+        faults.append(other.fault)
+
+    here.delivery.send(here.book, send_from_the_other)  # once the first has read the column
+    send_from_the_other()
+    assert (["Another" in each for each in faults], len(here.lms.posts)) == ([True, False], 2)
+
+
+@pytest.mark.parametrize(
+    ("due", "sender", "why"),
+    [
+        ("due: 2099-01-01 12:00", "bo", "a deadline that has not passed"),
+        (DUE, "zed", "under another name"),
+    ],
+)
+def test_zero_is_not_offered_for_somebody_who_may_yet_have_work(connected, due, sender, why):
+    report = published(connected(Canvas, due), work("ana", 7), work(sender, 5)).send()
+    assert (report.missing, why in left_out(report)["Cy Ng"]) == ({}, True)
+
+
+def test_zero_is_not_offered_for_somebody_who_could_not_come_in(connected):
+    here = connected(Canvas, DUE)
+    add_roster(here.book, "name\nCy Ng\n")
+    report = published(here).send()
+    assert (report.missing, "confirm it under LMS" in left_out(report)["Cy Ng"]) == ({}, True)
+
+
+def test_those_who_sent_nothing_are_named_and_get_zero_only_from_staff(connected):
+    here = connected(Canvas, DUE, "late: {percent_per_day: 10, canvas_deducts: false}")
+    for number, name in enumerate(["Dee Oh", "Eli Ra", "Flo Su"]):
+        here.lms.enrol(number + 1, name)
+    published(here, work("ana", 7, LATE))
+    adjust(here, "dee", Excuse())
+    adjust(here, "eli", Extension(datetime.now(UTC) + timedelta(days=1)))
+    missing = {each.name: number for number, each in here.send().missing.items()}
+    assert (sorted(missing), here.lms.grades()) == (["Bo Li", "Cy Ng", "Flo Su"], {"ana": 60})
+    everyone_but_cy = [each.id for each in here.book.people if each.name != "Cy Ng"]
+    with Server(here.book.assignment.root) as server:
+        page = words(server.staff.submit(f"{CLASS}/zero", person=everyone_but_cy))
+        assert "Handed in nothing (1)" in page
+        assert "give that extension here too. Ana Lima" in page
+        kit.eventually(lambda: len(here.lms.posts) == 3)
+    assert here.lms.grades() == {"ana": 60, "bo": 0, "flo": 0}
+    assert [each["attempts"] for each in here.lms.results.values()] == [1, 0, 0]
 
 
 @pytest.mark.parametrize("kind", [Canvas, Moodle])

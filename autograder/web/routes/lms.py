@@ -1,9 +1,11 @@
-"""The instructor's side of LTI: registering an LMS, connecting courses, and resending scores."""
+"""The instructor's side of LTI: registering an LMS, connecting courses, and scores not sent."""
 
 from fastapi import APIRouter
 from fastapi.responses import Response
 
 from autograder.gradebook import enrolment
+from autograder.gradebook.adjustments import Total
+from autograder.grading import intake
 from autograder.installation import install_command
 from autograder.lti import members
 from autograder.lti.claims import CUSTOM_PARAMETERS
@@ -83,8 +85,21 @@ def send_again(context: Instructor) -> Response:
     """Try the scores that have not arrived, and let those that are ticked replace the LMS's."""
     sync = context.lti.sync
     chosen = {each for each in context.form.getlist("conflict") if isinstance(each, str)}
-    sync.deliveries[context.book.name].overrule(context.book, chosen)
+    sync.deliveries[context.book.name].overrule(chosen)
     sync.send_soon()
+    return context.to_tab("publish")
+
+
+@router.post("/assignments/{name}/zero")
+def give_zero(context: Instructor) -> Response:
+    """Give a total of zero to those who are ticked, if they have still sent nothing."""
+    book, ticked = context.book, set(context.ids("person"))
+    book.require_work()
+    with context.gradebook.db.transaction():
+        missing = context.lti.sync.deliveries[book.name].report(book, context.time).missing
+        zero = Total(0, 0, book.grades([]).scheme.out_of_when_marked)
+        for person in (each for each in missing.values() if each.id in ticked):
+            intake.record_total_without_work(book, person, zero, context.actor, "")
     return context.to_tab("publish")
 
 
