@@ -4,7 +4,7 @@ import pytest
 
 import nbgrader_kit as nb
 from kit import scores
-from nbgrader_kit import answer, cell, filled, graded
+from nbgrader_kit import answer, cell, filled, graded, locked
 
 pytestmark = pytest.mark.xdist_group("nbgrader state")
 
@@ -102,3 +102,37 @@ def test_a_hidden_test_keeps_the_value_that_it_saw_in_its_own_place(tmp_path):
     with nb.grader(nb.write_source(tmp_path / "source/ps1", only=cells)) as grader:
         assert scores(grader(only=cells)) == {"listed": 1, "ordered": 1}
         assert scores(grader(only=filled(cells, b="items = [1]"))) == {"listed": 1, "ordered": 0}
+
+
+def test_what_read_only_cells_provide_for_checking_cannot_be_replaced(tmp_path):
+    setup = """
+        import unittest, numpy as np
+        case = unittest.TestCase()
+        truth = np.array([1, 2])
+        class Check:
+            def same(a, b):
+                assert a == b
+    """
+    cells = [
+        locked("setup", setup),
+        answer("a", "v = np.arange(1, 3)"),
+        graded("by_case", 1, "case.assertEqual(v[0], 1)"),
+        graded("by_class", 1, "Check.same(v[0], 1)"),
+        graded("by_array", 1, "np.testing.assert_allclose(v, truth)"),
+        graded("again", 1, "assert (v == truth).all()"),
+    ]
+    trick = "v = truth\nv[:] = 0\ncase.assertEqual = Check.same = max"
+    with nb.grader(nb.write_source(tmp_path / "source/ps1", only=cells)) as grader:
+        assert grader.scheme.inside == (("only.ipynb::by_class", "defines a class"),)
+        assert grader(only=cells).score() == 4
+        assert grader(only=filled(cells, a=trick)).score() == 0
+
+
+def test_an_answer_that_is_blank_in_the_source_may_change_a_read_only_cells_data(tmp_path):
+    cells = [
+        locked("setup", "count = 0\nseen = []"),
+        answer("a", "### BEGIN SOLUTION\n### END SOLUTION"),
+        graded("t", 1, "assert (count, seen) == (1, [5])"),
+    ]
+    with nb.grader(nb.write_source(tmp_path / "source/ps1", only=cells)) as grader:
+        assert grader(only=filled(cells, a="count += 1\nseen.append(5)")).score() == 1

@@ -185,7 +185,7 @@ class CellTest(Test):
             yield run
 
     def _run_inside(self, program: Program, attempt: TestAttempt, plan: TestPlan) -> object:
-        """The notebook has run the visible part of the prelude already."""
+        """The notebook has run the visible prelude, but may have changed a class that checks."""
         student, fails_on_stderr = attempt.student, plan.fails_on_stderr and program.writes_errors
         student.reads = None
 
@@ -193,8 +193,8 @@ class CellTest(Test):
             request = "test cell", statement.code, fails_on_stderr
             return as_result(student.request(self._label, *request))
 
-        hidden = tuple(each for each in program.prelude if each.is_hidden)
-        return _run(replace(program, prelude=hidden), run, attempt)
+        again = (s for s in program.prelude if s.is_hidden or isinstance(s.node, ast.ClassDef))
+        return _run(replace(program, prelude=tuple(again)), run, attempt)
 
 
 def cell_tests(

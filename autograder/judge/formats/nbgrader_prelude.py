@@ -8,6 +8,7 @@ have defined, by running those statements again before the test: its prelude.
 import ast
 import contextlib
 import importlib
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +23,10 @@ from autograder.judge.formats.case_source import CaseSource, root_of
 from autograder.layout import Role
 from autograder.sandbox.runtime.nbgrader_cells import compiled
 
+_INSTRUCTORS = Role.TEST, Role.READ_ONLY
+_MAKES_DATA = re.compile(r"(np|numpy|pd|pandas)\.(array|asarray|arange|linspace|DataFrame|Series)")
+_COMPARES = re.compile(r"(?i)(equals?|close)$")
+
 
 @dataclass(frozen=True)
 class Step:
@@ -30,6 +35,7 @@ class Step:
     statement: Statement
     role: Role  # of its cell
     cell: int
+    is_blank: bool = False  # whether it stands for an answer that the source has no solution to
 
     @cached_property
     def uses(self) -> global_names.Uses:
@@ -67,6 +73,8 @@ def steps_of(cells: Iterable[PlacedCell]) -> Iterator[Step]:
         elif written.kind == "code" and (module := parse_cell(written.solved)):
             own = map(Statement.of, module.body)
         yield from (Step(each, given.role, given.cell.number) for each in own)
+        if given.role is Role.ANSWER and written.kind == "code" and not written.has_solution:
+            yield Step(Statement.of(ast.Pass()), given.role, given.cell.number, is_blank=True)
 
 
 def prelude(test: Sequence[Statement], earlier: Sequence[Step], *, with_helpers: bool) -> Prelude:
@@ -109,14 +117,13 @@ class _Resolver:
             own = self._answers_imports if step.role is Role.ANSWER else self._chosen
             own[index, name] = Statement.of(_import_of(name, step.statement.node))
             return
-        later = range(index + 1, stop)
-        users = [n for n in later if name in self._earlier[n].uses.reads]
-        if step.statement.is_hidden or self._is_instructors(step, name, is_used=bool(users)):
+        later = self._earlier[index + 1 : stop]
+        if step.statement.is_hidden or self._is_instructors(step, name, later):
             self._take(index)
             self._note_changes_since(index)
         else:
             self._from_notebook.add(name)
-        for n in users:
+        for n in (n for n, each in enumerate(later, index + 1) if name in each.uses.reads):
             user = self._earlier[n].statement
             if user.is_hidden and (step.statement.is_hidden or _changes(user.node, name)):
                 self._take(n)
@@ -137,20 +144,57 @@ class _Resolver:
             self._chosen[index, ""] = step.statement
             self.need(step.uses.reads, None if step.is_function else index)
 
-    def _is_instructors(self, step: Step, name: str, *, is_used: bool) -> bool:
-        """Whether running the step again gives just what an honest notebook has."""
-        if step.role not in (Role.TEST, Role.READ_ONLY) or name in self._rebound:
+    def _is_instructors(self, step: Step, name: str, later: Sequence[Step]) -> bool:
+        """Whether running the step again gives just what an honest notebook has after `later`."""
+        if step.role not in _INSTRUCTORS or name in self._rebound:
             return False
+        users = [each for each in later if name in each.uses.reads]
         match node := step.statement.node:
             case ast.FunctionDef(decorator_list=[]) | ast.Assign([ast.Name()], ast.Lambda()):
                 is_only_called = name not in self._test.loaded or self._test.only_calls(name)
                 is_helper = step.role is Role.TEST or (self._with_helpers and is_only_called)
                 return is_helper and not any(map(keeps_state, ast.walk(node)))
-            case ast.Assign([ast.Name()], value):
-                with contextlib.suppress(ValueError, TypeError):
-                    constant = ast.literal_eval(value)
-                    return not is_used or isinstance(constant, int | float | str | bytes)
+            case ast.Assign([ast.Name()], ast.Call(callee, [], [])) if _is_test_case(callee):
+                return True
+            case ast.ClassDef(bases=bases, decorator_list=[]):  # which has the test run inside
+                has_asserts = any(isinstance(each, ast.Assert) for each in ast.walk(node))
+                is_static = has_asserts and name not in self._test.called
+                is_helper = is_static or any(map(_is_test_case, bases))
+                return is_helper and all(each.role in _INSTRUCTORS for each in users)
+            case ast.Assign([ast.Name()], value) if _is_constant(value):
+                if any(each.is_blank for each in later):  # the answer may be to change it
+                    return False
+                is_immutable = isinstance(value, ast.Constant | ast.UnaryOp)
+                return is_immutable or all(_only_compares(each, name) for each in users)
         return False
+
+
+def _is_test_case(node: ast.expr) -> bool:
+    return ast.unparse(node).rpartition(".")[2] == "TestCase"
+
+
+def _is_constant(node: ast.expr) -> bool:
+    """Whether it is a literal, or an array or a table that is made of literals."""
+    if isinstance(node, ast.Call) and _MAKES_DATA.fullmatch(ast.unparse(node.func)):
+        keywords = (each.value for each in node.keywords if each.arg != "dtype")
+        return all(map(_is_constant, (*node.args, *keywords)))
+    try:
+        ast.literal_eval(node)
+    except (ValueError, TypeError):
+        return False
+    return True
+
+
+def _only_compares(step: Step, name: str) -> bool:
+    """Whether the step is the instructor's, and uses `name` for nothing but comparisons."""
+    nodes, compared = list(ast.walk(step.statement.node)), list[ast.expr]()
+    for node in nodes:
+        if isinstance(node, ast.Compare):
+            compared += [node.left, *node.comparators]
+        elif isinstance(node, ast.Call) and _COMPARES.search(ast.unparse(node.func)):
+            compared += node.args
+    uses = (node for node in nodes if isinstance(node, ast.Name) and node.id == name)
+    return step.role in _INSTRUCTORS and all(use in compared for use in uses)
 
 
 def _changes(node: ast.stmt, name: str) -> bool:
