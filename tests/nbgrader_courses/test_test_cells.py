@@ -259,6 +259,8 @@ def test_what_hidden_tests_do_reaches_later_cells_if_the_solution_needs_it(tmp_p
         graded("counts", 1, "assert size == 1"),
         answer("c", "### BEGIN SOLUTION\n### END SOLUTION"),
         graded("unsolved", 1, "assert name == 'ada'"),
+        answer("e", "def outlined():\n    'To do.'\n    pass"),
+        graded("outline", 0, "assert outlined() == 1"),
         answer("d", "age = 36"),
         graded("stderr", 1, "import sys\nif age != 36:\n    print('No.', file=sys.stderr)"),
     ]
@@ -267,12 +269,12 @@ def test_what_hidden_tests_do_reaches_later_cells_if_the_solution_needs_it(tmp_p
             "only.ipynb::fills",
             "only.ipynb::stderr",
         ]
-        assert grader.scheme.unproved == ("only.ipynb::unsolved",)
+        assert grader.scheme.unproved == ("only.ipynb::unsolved", "only.ipynb::outline")
         work = filled(
             cells, b="size = len(log)\nraise ValueError(log)", c="name = 'ada'", d="age = 1"
         )
         result = grader(only=work)
-    assert scores(result) == {"fills": 1, "counts": 1, "unsolved": 1, "stderr": 0}
+    assert scores(result) == {"fills": 1, "counts": 1, "unsolved": 1, "outline": 0, "stderr": 0}
     assert "7919" not in repr(result)
 
 

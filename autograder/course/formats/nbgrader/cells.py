@@ -1,10 +1,12 @@
 """One cell of a source notebook: its role, its points, and its text for each reader."""
 
+import ast
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from autograder.course.cell_code import parse_cell
 from autograder.course.formats.nbgrader.config import Config, Delimiters
 from autograder.layout import Role
 
@@ -70,7 +72,10 @@ class SourceCell:
 
     @property
     def has_solution(self) -> bool:
-        """Whether its author wrote code that students do not get."""
+        """Whether its author wrote code that students do not get, and more than an outline."""
+        module = parse_cell(self.solved)
+        if module and all(map(_does_nothing, module.body)):
+            return False
         stub = [*self.config.code_stub.splitlines(), "pass", "raise NotImplementedError"]
         lines = lines_of(self.source, self.config.solution)
         is_marked = self.config.solution.begin in self.source
@@ -139,6 +144,15 @@ def _points(written: Any) -> float:
     if not math.isfinite(points):
         raise BadCell(f"{written!r} is not a number of points.")
     return max(points, 0)
+
+
+def _does_nothing(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.FunctionDef(body=body):
+            return all(map(_does_nothing, body))
+        case ast.Pass() | ast.Raise() | ast.Expr(ast.Constant()):
+            return True
+    return False
 
 
 def _indent(line: str) -> str:
