@@ -90,14 +90,15 @@ def _environments(assignment: Assignment) -> Iterator[tuple[str, Interpreter, li
     """Yield each that setup.sh builds: the prefix of its files, its model here, and its needs."""
     master, own = assignment.master, interpreter(None)
     engine = list(pins.dependencies(own, metadata.distribution(DISTRIBUTION)))
-    if not assignment.python:
-        yield "", own, [*engine, *requirements.requirements(master), *_imported(own, master)]
-        return
-    yield "", own, engine
-    course = interpreter(assignment.python)
+    python = interpreter(assignment.python)
     listed = *environment_spec(assignment.root, master).packages, *OLDEST_LIBRARIES
-    installed = [each for each in listed if course.version_of(each.name)]
-    yield "course-", course, [*installed, *_imported(course, master)]
+    installed = [each for each in listed if python.version_of(each.name)]
+    used = [each for each in (*installed, *_imported(python, master)) if each.name != DISTRIBUTION]
+    if assignment.python:
+        yield "", own, engine
+        yield "course-", python, used
+    else:
+        yield "", own, [*engine, *requirements.requirements(master), *used]
 
 
 def _imported(python: Interpreter, master: Master) -> Iterator[Requirement]:
@@ -106,7 +107,7 @@ def _imported(python: Interpreter, master: Master) -> Iterator[Requirement]:
     for package in metadata.distributions(path=list(python.path)):
         modules = {file.parts[0].partition(".")[0] for file in package.files or ()}
         modules.update((package.read_text("top_level.txt") or "").split())
-        if modules & libraries and package.name != DISTRIBUTION:
+        if modules & libraries:
             yield Requirement(package.name)
 
 

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course.locate import locate
+from autograder.errors import GraderError, UserError
 from autograder.files import write_whole
 from autograder.gradebook.book import AssignmentBook
 from autograder.gradebook.grade import Grade
@@ -108,4 +109,7 @@ def _grade(book: AssignmentBook) -> Grade:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except (UserError, GraderError) as error:
+        sys.exit(str(error))

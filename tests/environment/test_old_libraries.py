@@ -148,9 +148,9 @@ def test_a_test_can_cross_validate_a_notebooks_estimator(old, tmp_path):
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
 def test_in_the_container_a_notebook_that_is_another_user_gets_it_too():
     script = f"""export AUTOGRADER_ENVIRONMENTS=/cache XDG_CACHE_HOME=/cache
-        for command in "env hw.zip" "grade hw.zip ana.ipynb"; do
-            {sys.executable} -m autograder $command
-        done"""
+        {sys.executable} -m autograder env hw.zip
+        umask 077  # as on Gradescope
+        {sys.executable} -m autograder grade hw.zip ana.ipynb"""
     with tempfile.TemporaryDirectory() as name:  # closed to other users, as /root is
         write_zip(folder := Path(name), PINS)
         kit.write(folder / "ana.ipynb", kit.ipynb(RIGHT))

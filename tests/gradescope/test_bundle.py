@@ -201,6 +201,13 @@ def test_the_courses_own_environment_is_built_there(home, tmp_path):
     assert list(home.glob("cache/autograder/*")) == fetched != []
 
 
+def test_what_the_course_lists_is_installed_though_the_solution_does_not_import_it(tmp_path):
+    kit.write(kit.make_course(tmp_path) / "environment.yml", "dependencies: [seaborn, cudnn]")
+    content = bundle(Course.find(tmp_path).assignment("hw")).content
+    pins = zipfile.Path(io.BytesIO(content), "requirements.txt").read_text()
+    assert (f"seaborn=={metadata.version('seaborn')}\n" in pins, "cudnn" in pins) == (True, False)
+
+
 def test_a_lone_master_takes_its_list_of_requirements_along(home, tmp_path):
     kit.write(tmp_path / "hw/needs.txt", "numpy")
     master = MASTER.replace("files: [prices.csv, ../data]", "requirements: needs.txt")

@@ -8,6 +8,7 @@ alone, where there is nothing else to read and those places can be closed.
 import contextlib
 import errno
 import os
+import re
 import stat
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,7 +22,11 @@ _SHARED_MACHINE = (
     "Notebooks could read what every user can, and pass on hidden tests through /tmp. Use the "
     f"grader's container (docs/platforms.md), or set {VARIABLE}=1 in one that only the grader uses."
 )
-_NOT_SEARCHED = {"/proc", "/sys", "/usr/bin", "/usr/include", "/usr/lib", "/usr/share"}
+# The kernel's files and installed software, which would take minutes to look through under gVisor.
+_NOT_SEARCHED = re.compile(
+    r"/proc|/sys|/var/lib/dpkg|(?!/var/).*/(s?bin|include|lib|share)"
+    r"|.*-packages/[^.].*|.*/uv/archive-v\d+"
+)
 
 
 def is_gradescope() -> bool:
@@ -54,17 +59,18 @@ def _public(path: str, is_in_temporary: bool = False) -> Iterator[tuple[str, int
 
     uv's lock files can be written by all, and an image may have the autograder's zip in its /tmp.
     """
+    if not is_in_temporary and _NOT_SEARCHED.fullmatch(path):
+        return
     with contextlib.suppress(FileNotFoundError):
         mode = os.lstat(path).st_mode  # a listing would call a mounted /dev/null a file
         if stat.S_ISREG(mode):
             if rights := mode & (stat.S_IRWXO if is_in_temporary else stat.S_IWOTH):
                 yield path, rights
-        elif stat.S_ISDIR(mode) and mode & stat.S_IXOTH and path not in _NOT_SEARCHED:
-            is_temporary, names = bool(mode & stat.S_ISVTX), os.listdir(path)
+        elif stat.S_ISDIR(mode) and mode & stat.S_IXOTH:
+            is_temporary = bool(mode & stat.S_ISVTX)
             yield path, stat.S_IWOTH | (stat.S_IROTH if is_temporary else 0)
-            if is_temporary or "__init__.py" not in names:  # packages have too many files
-                for name in names:
-                    yield from _public(os.path.join(path, name), is_temporary)
+            for name in os.listdir(path):
+                yield from _public(os.path.join(path, name), is_temporary)
 
 
 def _forbid(path: Path, rights: int) -> None:

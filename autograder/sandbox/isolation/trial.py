@@ -83,7 +83,9 @@ def _libraries(layout: Layout) -> Iterator[Path]:
     for entry in filter(os.path.isdir, sys.path):
         folder = os.path.realpath(entry)
         if folder in readable.listable:
-            parts = [tree for tree in readable.trees if os.path.dirname(tree) == folder]
+            inside = (tree for tree in readable.trees if os.path.dirname(tree) == folder)
+            # Python does without bytecode, which the judge may just have written for itself alone.
+            parts = [tree for tree in inside if os.path.basename(tree) != "__pycache__"]
         else:
             parts = [] if Path(folder) in layout.secrets else [entry]
         yield from map(Path, parts)
