@@ -43,16 +43,17 @@ def handout(assignment: Assignment, scheme: PointScheme | None = None) -> dict[s
     `scheme` is needed if the solution sets `show_question_points`, or has `AUTOTEST` lines.
     """
     master, name = assignment.master, assignment.handout.name
+    given = {n: each for n, each in assignment.data.items() if n not in assignment.withheld}
     if isinstance(master, Source):
         notebooks = nbgrader_handout.notebooks(master, dict(scheme.autotests if scheme else ()))
-        return assignment.data | assignment.solution_files | notebooks
+        return given | assignment.solution_files | notebooks
     files, _ = otter_api.assign(master, assignment.name, _without_answers(master), _points(scheme))
     for question, cells in master.answer_cells.items():
         if (check := f"tests/{question}.py") in files:
             files[check] = guarded(files[check], question, cells)
     tests = [content for path, content in files.items() if path.endswith(".py")]
     files[name] = _finish(json.loads(files[name]), to_install(master, assignment.data, tests))
-    return files | {n: each for n, each in assignment.data.items() if n not in assignment.withheld}
+    return files | given
 
 
 def audit(assignment: Assignment, fresh: dict[str, bytes]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import pytest
 
 import nbgrader_kit as nb
+from autograder.course import release
 from autograder.errors import UserError
 from autograder.results import Status
 from kit import failures, scores, write
@@ -294,3 +295,14 @@ def test_a_test_that_the_solution_fails_stops_the_grading(tmp_path):
         nb.grader(folder),
     ):
         pass
+
+
+def test_a_file_that_is_not_included_is_for_the_tests_alone(tmp_path):
+    write(tmp_path / "nbgrader_config.py", "c.CourseDirectory.include = ['*.ipynb']")
+    cells = [answer("a", "x = 7919"), graded("t", 1, "assert x == int(open('key.txt').read())")]
+    folder = nb.write_source(tmp_path / "source/ps1", only=cells)
+    write(folder / "key.txt", "7919")
+    with nb.grader(folder) as grader:
+        assert list(release.handout(grader.assignment)) == ["only.ipynb"]
+        assert grader(only=cells).score() == 1
+        assert grader(only=filled(cells, a="x = int(open('key.txt').read())")).score() == 0

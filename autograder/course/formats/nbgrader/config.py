@@ -61,7 +61,7 @@ class Config:
     database: Path
     excluded_students: frozenset[str]
     ignore: tuple[str, ...]
-    include: tuple[str, ...]
+    include: tuple[str, ...]  # the files that students get; grading has the others too
     editable: tuple[str, ...]  # the assignment's files for which a student's own is used
     header: Path | None
     footer: Path | None

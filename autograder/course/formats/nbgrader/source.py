@@ -120,7 +120,8 @@ def support_files(source: Source, *, is_in_course: bool) -> SupportFiles:
     assert source.layout
     for lecture in (f"{name}.ipynb" for name in source.layout.ungraded):  # a cell may `%run` it
         solved[lecture] = (folder / lecture).read_bytes()
-    return SupportFiles(data, solved=solved)
+    given = (n for n in data if any(fnmatch(Path(n).name, each) for each in config.include))
+    return SupportFiles(data, withheld=frozenset(data).difference(given), solved=solved)
 
 
 def document(path: Path, config: Config) -> Any:
@@ -246,8 +247,7 @@ def _templates(folder: Path, config: Config) -> Path:
 
 
 def _is_wanted(name: Path, config: Config) -> bool:
-    is_ignored = any(fnmatch(part, each) for part in name.parts for each in config.ignore)
-    return not is_ignored and any(fnmatch(name.name, each) for each in config.include)
+    return not any(fnmatch(part, each) for part in name.parts for each in config.ignore)
 
 
 def _notebooks(folder: Path) -> list[Path]:
