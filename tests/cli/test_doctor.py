@@ -62,12 +62,14 @@ def test_a_separate_user_needs_a_closed_course_and_names_what_it_cannot_promise(
         os.chmod(folder, 0o755)
         course = kit.make_course(Path(folder, "my course"))
         kit.write(course / "a.ipynb", kit.ipynb(kit.DOUBLE, kit.ANSWER))
+        (course / "a.ipynb").chmod(0o666)
         course.chmod(0o711)  # it cannot be listed, but names can be guessed
         doctor = run(lacks, "doctor", cwd=course)
         refused = run(lacks, "grade", "hw", "a.ipynb", cwd=course)
         assert (doctor.returncode, refused.returncode) == (1, 1)
         assert f"or run: chmod o-rwx '{course}'\n" in refused.stderr
         assert refused.stderr in doctor.stdout
+        assert (course / "a.ipynb").stat().st_mode & 0o777 == 0o666  # it may be the host's
 
         course.chmod(0o750)
         graded = run(lacks, "grade", "hw", "a.ipynb", cwd=course)

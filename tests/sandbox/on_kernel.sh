@@ -32,8 +32,8 @@ guest_script() {
 script=$(guest_script "$@")
 
 in_runsc() {
-    # Through a pipe, since runsc writes to a file from its start.
-    "${RUNSC:-runsc}" --root="$work" --network=none do bash -c "$script" 2>&1 | cat
+    # Through pipes, since runsc writes to a file from its start, and changes the owner of each stream.
+    true | "${RUNSC:-runsc}" --root="$work" --network=none do bash -c "$script" 2>&1 | cat
 }
 
 unpack_kernel() {

@@ -42,9 +42,10 @@ def close(secrets: list[Path]) -> list[Path]:
         raise Unavailable(_SHARED_MACHINE)
     for part in secret_parts(list(filter(paths.is_own_package, secrets))):
         _forbid(part, stat.S_IRWXO)
-    for entry, rights in _public("/"):
+    parts = secret_parts(secrets)
+    for entry, rights in _public("/", set(map(str, parts))):
         _forbid(Path(entry), rights)
-    return secret_parts(secrets)
+    return parts
 
 
 def secret_parts(secrets: list[Path]) -> list[Path]:
@@ -54,12 +55,12 @@ def secret_parts(secrets: list[Path]) -> list[Path]:
     return sorted(part for part in parts if parts.isdisjoint(part.parents))
 
 
-def _public(path: str, is_in_temporary: bool = False) -> Iterator[tuple[str, int]]:
+def _public(path: str, skip: set[str], is_in_temporary: bool = False) -> Iterator[tuple[str, int]]:
     """Yield the files and folders that other users can reach, with the rights they must not have.
 
     uv's lock files can be written by all, and an image may have the autograder's zip in its /tmp.
     """
-    if not is_in_temporary and _NOT_SEARCHED.fullmatch(path):
+    if path in skip or (not is_in_temporary and _NOT_SEARCHED.fullmatch(path)):
         return
     with contextlib.suppress(FileNotFoundError):
         mode = os.lstat(path).st_mode  # a listing would call a mounted /dev/null a file
@@ -70,7 +71,7 @@ def _public(path: str, is_in_temporary: bool = False) -> Iterator[tuple[str, int
             is_temporary = bool(mode & stat.S_ISVTX)
             yield path, stat.S_IWOTH | (stat.S_IROTH if is_temporary else 0)
             for name in os.listdir(path):
-                yield from _public(os.path.join(path, name), is_temporary)
+                yield from _public(os.path.join(path, name), skip, is_temporary)
 
 
 def _forbid(path: Path, rights: int) -> None:
