@@ -9,6 +9,7 @@ import typer
 
 from autograder.cli.commands import authoring, canvas, grading, results, students
 from autograder.errors import GraderError, UserError
+from autograder.startup import skip_unused_imports
 
 app = typer.Typer(
     add_completion=False,
@@ -46,6 +47,7 @@ def _options(
 
 
 def main() -> None:
+    skip_unused_imports()
     if isinstance(sys.stdout, io.TextIOWrapper):  # which may not be able to spell every name
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

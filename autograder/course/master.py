@@ -49,8 +49,11 @@ class Master:
         ]
         names = [*self.imports.values(), *imports_in(tests).values()]
         names = [name for name in names if name.partition(".")[0] != "otter"]
-        used = [name for name, sign in _SIGNS.items() if sign.search(str(self.tests))]
-        return [*names, *used, *self.config.get("libraries", ())]
+        return [*names, *self.teaching_libraries, *self.config.get("libraries", ())]
+
+    @property
+    def teaching_libraries(self) -> list[str]:
+        return [name for name, sign in _SIGNS.items() if sign.search(str(self.tests))]
 
     @property
     def grading(self) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from autograder.errors import GraderError, UserError
 from autograder.judge.file_access import FileAccessLog
 from autograder.sandbox import forkserver
 from autograder.sandbox.client import Sandbox
+from autograder.startup import skip_unused_imports
 
 if TYPE_CHECKING:
     from autograder.judge.grader import Grader
@@ -28,6 +29,7 @@ T = TypeVar("T")
 
 
 def main() -> None:
+    skip_unused_imports()
     gc.disable()  # while importing
     control = forkserver.take_control()
     with contextlib.closing(Sandbox()) as sandbox, contextlib.ExitStack() as preparing:

@@ -91,3 +91,15 @@ def test_where_nothing_confines_grade_refuses_unless_told(tmp_path):
     assert not (tmp_path / "results/hw/grades.csv").exists()
     subprocess.run([*command, "--no-sandbox"], cwd=tmp_path, capture_output=True, check=True)
     assert grades(tmp_path / "results/hw")["a"]["total"] == "3"
+
+
+def test_jsonschemas_slow_checker_of_iris_is_not_imported(tmp_path, monkeypatch):
+    kit.write(tmp_path / "libraries/rfc3987_syntax.py", "raise SystemExit('imported')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "libraries"))
+    case = {"name": "q", "suites": [{"cases": [{"code": ">>> x\n3"}]}]}
+    course = kit.make_course(tmp_path / "course")
+    kit.write(course / "hw.zip", kit.zipped({"tests/q.py": f"test = {case}"}))
+    kit.write(course / "ana.ipynb", kit.ipynb("x = 3"))
+    for command in ["release", "hw"], ["grade", "hw.zip", "ana.ipynb"]:
+        done = kit.autograder(*command, cwd=course)
+        assert done.returncode == 0, done.stderr

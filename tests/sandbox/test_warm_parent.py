@@ -85,6 +85,15 @@ def test_a_library_sets_print_options_only_for_notebooks_that_import_it(teaching
     assert messages(teaching("import babypandas", report)) == ["ValueError: (True, array([0.33]))"]
 
 
+def test_a_zip_assumes_scikit_learn_unless_its_tests_use_a_teaching_library(tmp_path):
+    def libraries(code):
+        files = {"tests/q.py": f"test = { {'suites': [{'cases': [{'code': code}]}]} }"}
+        return locate(str(kit.write(tmp_path / "hw.zip", kit.zipped(files)))).master.libraries
+
+    assert "sklearn.linear_model" in libraries(">>> len(t)")
+    assert libraries(">>> t.num_rows") == ["datascience"]
+
+
 def test_its_table_is_seen_as_it_stood_without_a_fork(teaching):
     result = teaching(
         "import os, babypandas as bpd\nforks = []\nx = bpd.DataFrame({'a': [1, 2]})",

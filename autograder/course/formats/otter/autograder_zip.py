@@ -25,6 +25,8 @@ _PRELOADED = {
     "sklearn": ["sklearn.linear_model", "sklearn.metrics", "sklearn.model_selection"],
     "statsmodels": ["statsmodels.api"],
 }
+# Installed with us, so they need not be listed. A course with a teaching library seldom uses them.
+_ASSUMED = "sklearn", "statsmodels"
 
 
 def read(path: Path) -> tuple[Master, dict[str, bytes]]:
@@ -49,7 +51,7 @@ def read(path: Path) -> tuple[Master, dict[str, bytes]]:
         "requirements": requirements,
     }
     source = Master(path, config, question_names(tests), {}, tests=tests)
-    packages = set(required_packages(source))
+    packages = {*required_packages(source), *(() if source.teaching_libraries else _ASSUMED)}
     libraries = [
         part for package in _PRELOADED if package in packages for part in _PRELOADED[package]
     ]
