@@ -11,6 +11,7 @@ from autograder.gradebook.reader import AttemptReader, ParsedAttempt
 from autograder.gradebook.student_work import extension_holders
 from autograder.results import PointScheme, Result
 from autograder.roster.people import People, Person
+from autograder.submissions.source import NOTHING
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ class ClassGrades:
     def totals(self) -> list[float]:
         """Of those who have a score."""
         return [each.total for each in self.grades.values() if each.total is not None]
+
+    @property
+    def submitted(self) -> int:
+        """How many sent work. Others may have a total from staff."""
+        return sum(each.attempt.source.lms != NOTHING for each in self.grades.values())
 
     @cached_property
     def out_of(self) -> float:

@@ -159,11 +159,10 @@ class GradingService:
         return None
 
     def _new_version(self) -> Version:
+        environment = self._environment  # first, while the judge is still starting
         scheme = replace(self._backend.scheme(), python=str(self.book.assignment.python or ""))
         tests = self._hasher.hash(scheme.files_read)
-        return self._gradebook.assignments.add_version(
-            self.book.name, tests, self._environment, scheme
-        )
+        return self._gradebook.assignments.add_version(self.book.name, tests, environment, scheme)
 
     def _adopt(self, version: Version) -> None:
         book, assignments = self.book, self._gradebook.assignments

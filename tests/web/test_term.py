@@ -66,6 +66,7 @@ def test_a_total_can_be_given_to_somebody_who_sent_nothing(server):
     }
     assert server.decide("override", "bo", **again).status_code == 200
     assert server.grades()["bo"]["total"] == "7"
+    assert "hw No deadline Open 1" in words(server.staff.get("/staff"))  # only ana has submitted
     server.decide("override", "bo", question="", withdraw="yes", reason="Wrong student")
     assert "bo" not in server.grades()
 
