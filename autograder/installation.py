@@ -24,7 +24,7 @@ def install_command(extra: str) -> str:
 
     It never names this distribution: on the package index, that name could be a stranger's.
     """
-    if find_spec("pip"):
+    if any(metadata.distributions(name="pip")):  # `find_spec` would make setuptools drop distutils
         installer = [sys.executable, "-m", "pip", "install"]
     else:  # uv's environments have no pip
         installer = ["uv", "pip", "install", "--python", sys.executable]

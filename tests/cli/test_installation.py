@@ -32,7 +32,7 @@ def test_a_checkout_is_installed_again_with_the_extra():
 )
 def test_an_installed_copy_is_given_the_extras_packages(monkeypatch, tmp_path, has_pip, installer):
     monkeypatch.setattr(installation, "__file__", str(tmp_path / "autograder/installation.py"))
-    monkeypatch.setattr(installation, "find_spec", lambda name: has_pip)
+    monkeypatch.setattr(installation.metadata, "distributions", lambda name: [name] * has_pip)
     *start, package = shlex.split(installation.install_command("canvas"))
     assert start == installer
     assert (Requirement(package).name, Requirement(package).marker) == ("canvasapi", None)

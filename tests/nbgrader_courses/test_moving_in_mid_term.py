@@ -3,7 +3,6 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from nbgrader.api import Gradebook  # now, since its setuptools warns once a test has looked for pip
 
 import nbgrader_kit as nb
 from autograder.course.locate import locate
@@ -19,6 +18,8 @@ TIME = "2027-03-05 11:00:00.250000 PST"  # which nbgrader takes for UTC
 
 
 def open_gradebook():
+    from nbgrader.api import Gradebook  # slow to import
+
     return Gradebook("sqlite:///gradebook.db")
 
 
