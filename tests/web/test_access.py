@@ -14,7 +14,9 @@ from web_kit import CLASS, TASK, Server, field, words, work
 
 pytestmark = pytest.mark.xdist_group("access")
 
-ROUTES = [(method, r.path) for router in ROUTERS for r in router.routes for method in r.methods]
+ROUTES = [
+    (method, r.path) for router in ROUTERS for r in router.routes for method in sorted(r.methods)
+]
 OPEN = {"/static/{name}", "/staff/sign-in", "/link/{token}", "/sign-in"}
 OPEN |= {f"/lti/{end}" for end in ("keys", "register/{token}", "login", "launch", "choose")}
 STAFF = "/staff/assignments/{name}"
